@@ -1,0 +1,90 @@
+//go:build linux && (amd64 || arm64) && !purego
+
+package source
+
+import (
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/realtime"
+)
+
+const clocksourceFile = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+// These are in assembly.
+func readCounter() uint64
+func readOrderedCounter() uint64
+
+// hardware is the processor's own counter, with the monotonic clock as its tick.
+type hardware struct {
+	monotonic
+	frequency uint64
+}
+
+func chooseSystem() Source { return chooseByKernel(clocksourceFile) }
+
+// chooseByKernel trusts the counter only if the kernel does. The processor's
+// own flags are not enough: cores that claim an invariant counter have been
+// found 1.6 s apart.
+func chooseByKernel(file string) Source {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return newOS("the kernel's clocksource is unknown: " + err.Error())
+	}
+	clocksource := strings.TrimSpace(string(content))
+	if clocksource != counterClocksource {
+		return newOS("the kernel's clocksource is " + clocksource + ", not " + counterClocksource)
+	}
+	frequency := counterFrequency()
+	if frequency == 0 {
+		return newOS("the hardware counter's frequency could not be measured")
+	}
+	return &hardware{monotonic{"the kernel's clocksource is " + clocksource}, frequency}
+}
+
+func (*hardware) Counter() uint64        { return readCounter() }
+func (*hardware) OrderedCounter() uint64 { return readOrderedCounter() }
+func (h *hardware) Frequency() uint64    { return h.frequency }
+
+func (h *hardware) Traits() Traits {
+	traits := h.monotonic.Traits()
+	traits.Name, traits.CounterBits = counterName+" against the monotonic clock", counterBits
+	return traits
+}
+
+// measureFrequency times the counter against the monotonic clock, or returns 0.
+// The two ends are good to some tens of nanoseconds, so the result is good to
+// about 100 ppm, well inside what a timer slews away.
+func measureFrequency() uint64 {
+	const (
+		span     = 500 * time.Microsecond
+		maxTurns = 1 << 16 // so that a stopped clock cannot hang the program
+	)
+	firstCount, firstNanos := readTogether()
+	for range maxTurns {
+		if realtime.Nanos()-firstNanos < int64(span) {
+			continue
+		}
+		count, nanos := readTogether()
+		if count <= firstCount {
+			break
+		}
+		return arith.MulDiv(count-firstCount, uint64(time.Second), uint64(nanos-firstNanos))
+	}
+	return 0
+}
+
+// readTogether returns both clocks at one instant. It keeps the quickest of
+// several tries, which is one that was not preempted.
+func readTogether() (count uint64, nanos int64) {
+	quickest := ^uint64(0)
+	for range 16 {
+		before, now, after := readOrderedCounter(), realtime.Nanos(), readOrderedCounter()
+		if took := after - before; took < quickest {
+			quickest, count, nanos = took, before+took/2, now
+		}
+	}
+	return count, nanos
+}
