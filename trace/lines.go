@@ -1,0 +1,139 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxLineBytes  = 64 << 10
+	maxQuoteBytes = 60
+)
+
+// lines is a text file, a line at a time, and the place that messages point to.
+type lines struct {
+	name    string
+	warn    func(string)
+	scanner *bufio.Scanner
+
+	number int64
+	text   []byte // valid until the next line is read
+	ended  bool   // the line has a line end: only the last may lack one
+}
+
+func newLines(r io.Reader, name string, warn func(string)) (*lines, error) {
+	r, err := decode(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if warn == nil {
+		warn = func(string) {}
+	}
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(make([]byte, maxLineBytes+len("\r\n")), 0)
+	scanner.Split(splitLine)
+	return &lines{name: name, warn: warn, scanner: scanner}, nil
+}
+
+// decode returns r as UTF-8 with no byte-order mark. UTF-16 without a mark shows
+// in the zero half of its first character.
+func decode(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	start, err := buffered.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	var unmarked transform.Transformer = transform.Nop
+	switch {
+	case len(start) < 4:
+	case string(start) == "PK\x03\x04", string(start) == "\xd0\xcf\x11\xe0":
+		return nil, errors.New("this is a workbook or an archive, not text; unpack it, or save it as CSV")
+	case start[0] == 0x1f && start[1] == 0x8b:
+		return nil, errors.New("this is a gzip file, not text; unpack it")
+	case start[0] != 0 && start[1] == 0:
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case start[0] == 0 && start[1] != 0:
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(unmarked)), nil
+}
+
+// splitLine is a [bufio.SplitFunc] for LF, CRLF and CR, which keeps the first
+// byte of the line end.
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for i, b := range data {
+		switch {
+		case b != '\n' && b != '\r':
+		case b == '\r' && i+1 == len(data) && !atEOF:
+			return 0, nil, nil // an LF may follow
+		case b == '\r' && i+1 < len(data) && data[i+1] == '\n':
+			return i + 2, data[:i+1], nil
+		default:
+			return i + 1, data[:i+1], nil
+		}
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// next moves to the next line, or returns io.EOF.
+func (l *lines) next() error {
+	more := l.scanner.Scan()
+	if !more && l.scanner.Err() == nil {
+		return io.EOF
+	}
+	l.number++
+	l.text = l.scanner.Bytes()
+	last := len(l.text) - 1
+	if l.ended = more && (l.text[last] == '\n' || l.text[last] == '\r'); l.ended {
+		l.text = l.text[:last]
+	}
+	switch err := l.scanner.Err(); {
+	case len(l.text) > maxLineBytes || errors.Is(err, bufio.ErrTooLong):
+		return l.errorf("the line is over the limit of %d bytes; a trace is text, with one sample a line", maxLineBytes)
+	case err != nil && !l.ended:
+		return l.errorf("%w", err)
+	}
+	return nil
+}
+
+// blank reports whether the line holds only empty cells, or is a table's ruler.
+func (l *lines) blank() bool {
+	return len(bytes.TrimLeft(l.text, " \t,;|\"-=\x1a")) == 0
+}
+
+// comment returns the line's text after its comment mark, if it starts with one.
+func (l *lines) comment() ([]byte, bool) {
+	text := bytes.TrimLeft(l.text, " \t,;|\"")
+	if rest, ok := bytes.CutPrefix(text, []byte("//")); ok {
+		return rest, true
+	}
+	return bytes.CutPrefix(text, []byte("#"))
+}
+
+func (l *lines) errorf(format string, args ...any) error {
+	return l.at(l.number, fmt.Errorf(format, args...))
+}
+
+func (l *lines) at(number int64, err error) error {
+	return fmt.Errorf("%s:%d: %w", l.name, number, err)
+}
+
+func (l *lines) warnf(format string, args ...any) { l.warn(l.errorf(format, args...).Error()) }
+
+// quote makes text from a file short and safe to print on a terminal.
+func quote[T string | []byte](text T) string {
+	if len(text) > maxQuoteBytes {
+		return strconv.Quote(string(text[:maxQuoteBytes])) + "..."
+	}
+	return strconv.Quote(string(text))
+}

@@ -1,0 +1,136 @@
+package trace
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+)
+
+// rows turns the lines below the header into samples.
+type rows struct {
+	in       *lines
+	layout   *layout
+	preamble preamble
+	header   Header
+
+	cells       [][]byte
+	above       []byte // the last row, which tells whether the next is cut short
+	highestCore int
+}
+
+func (r *rows) next() (Sample, error) {
+	if err := r.advance(); err != nil {
+		return Sample{}, err
+	}
+	return r.parse()
+}
+
+// advance moves to the next line that is neither blank nor a comment.
+func (r *rows) advance() error {
+	for {
+		if err := r.in.next(); err != nil {
+			return err
+		}
+		if text := r.in.text; len(text) > 0 && '0' <= text[0] && text[0] <= '9' {
+			return nil // nearly every row, and worth the shortcut
+		}
+		_, comment := r.in.comment()
+		if comment && r.preamble.claims(r.in.text) {
+			return r.in.errorf("%s is among the rows; keep one trace in a file, with its # lines on top", quote(r.in.text))
+		}
+		if !comment && !r.in.blank() {
+			return nil
+		}
+	}
+}
+
+// parse returns the sample on the current line.
+func (r *rows) parse() (s Sample, err error) {
+	if r.cells, err = split(r.cells[:0], r.in.text, r.layout.separator); err == nil {
+		s, err = r.layout.sample(r.cells, &r.header.Traits)
+	}
+	if err != nil {
+		return Sample{}, r.refuse(err)
+	}
+	if !r.in.ended && !r.keepLast(s) {
+		return Sample{}, r.dropLast()
+	}
+	r.above = append(r.above[:0], r.in.text...)
+	r.highestCore = max(r.highestCore, s.Core)
+	return s, nil
+}
+
+// refuse returns the error for a bad row, or io.EOF if it is a last line cut short.
+func (r *rows) refuse(cause error) error {
+	if slices.EqualFunc(r.cells, r.layout.names, func(cell []byte, name string) bool { return string(cell) == name }) {
+		return r.in.errorf("the header is repeated, as when two runs write to one log; keep one run in a file")
+	}
+	short := errors.Is(cause, errShortRow) || errors.Is(cause, errOpenQuote)
+	if !r.in.ended && (short || r.endsInStub()) {
+		return r.dropLast()
+	}
+	err, warning := r.in.errorf("%w", cause), r.cutShort()
+	if short && errors.Is(r.advance(), io.EOF) {
+		r.in.warn(warning)
+		return io.EOF
+	}
+	return err
+}
+
+// endsInStub reports whether the row ends in what a cut can leave of a number:
+// nothing, a sign, 0x, half a character, or the zero bytes of a crash.
+func (r *rows) endsInStub() bool {
+	_, err := parseNumber(r.cells[len(r.cells)-1])
+	return r.lastRole() != absent && errors.Is(err, errNotWhole)
+}
+
+// lastRole returns the role of the row's last cell, or absent.
+func (r *rows) lastRole() role {
+	return role(slices.Index(r.layout.column[:], len(r.cells)-1))
+}
+
+// keepLast judges a last line that parses but has no line end. A cut and an
+// editor can leave the same bytes, so where there is doubt there is a warning.
+func (r *rows) keepLast(s Sample) bool {
+	last, cell := r.lastRole(), r.cells[len(r.cells)-1]
+	if last == absent || !bytes.HasSuffix(r.in.text, cell) {
+		return true // something follows the last number
+	}
+	if len(r.above) > 0 && !r.followsOn(s, last) {
+		return false
+	}
+	r.in.warnf("the last line has no line end, but looks whole and is kept; if %s is cut short, remove the line", quote(cell))
+	return true
+}
+
+// followsOn reports whether a value is too large to be the start of the one
+// that the rows above lead to.
+func (r *rows) followsOn(s Sample, last role) bool {
+	// The row above has parsed once already.
+	cells, _ := split(nil, r.above, r.layout.separator)
+	above, _ := r.layout.sample(cells, &r.header.Traits)
+	i := r.layout.column[last]
+	asLong := len(r.cells[i]) >= len(cells[i])
+	switch last {
+	case counter:
+		return asLong && s.Counter >= above.Counter
+	case tick:
+		return asLong && s.Tick >= above.Tick
+	case tickAfter:
+		return asLong && s.TickAfter >= max(above.TickAfter, s.Tick)
+	}
+	if s.Core == NoCore {
+		return asLong
+	}
+	return s.Core == 0 || s.Core*10 > r.highestCore+1
+}
+
+func (r *rows) dropLast() error {
+	r.in.warn(r.cutShort())
+	return io.EOF
+}
+
+func (r *rows) cutShort() string {
+	return r.in.errorf("the last line, %s, looks cut short and is dropped", quote(r.in.text)).Error()
+}

@@ -1,0 +1,177 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	format     = "1"
+	formatLine = "# tickproof trace format " + format
+)
+
+// The patterns allow for the quotes and empty cells that a spreadsheet adds.
+var (
+	formatPattern  = regexp.MustCompile(`(?i)^[\s",;|]*#[\s",;|]*tickproof\W+trace\W+format\b[\s",;|]*(.*?)[\s",;|]*$`)
+	settingPattern = regexp.MustCompile(`^[\s",;|]*#[\s",;|]*(\w+)\s*=\s*(.*?)[\s",;|]*$`)
+)
+
+// A setting is one "# key=value" line, bound to its field of a Header.
+type setting struct {
+	key, want string
+	get       func() string // "" for the zero value
+	set       func(string) error
+}
+
+func (h *Header) settings() []setting {
+	const bits, span, text = "a width from 1 to 64", "a duration above 0, such as 1ms", `text with \ written as \\`
+	t := &h.Traits
+	return []setting{
+		bind("frequency", "a whole number of counts per second, above 0", &h.Frequency, formatFrequency, parseFrequency),
+		bind("counter_bits", bits, &t.CounterBits, strconv.Itoa, parseBits),
+		bind("tick_bits", bits, &t.TickBits, strconv.Itoa, parseBits),
+		bind("tick_unit", span, &t.TickUnit, formatDuration, parseDuration),
+		bind("tick_step", span, &t.TickStep, formatDuration, parseDuration),
+		bind("costly_tick", "true or false", &t.CostlyTick, strconv.FormatBool, strconv.ParseBool),
+		bind("source", text, &t.Name, escape, unescape),
+		bind("reason", text, &t.Reason, escape, unescape),
+		bind("injected", text, &h.Injected, escape, unescape),
+	}
+}
+
+func bind[T comparable](key, want string, field *T, format func(T) string, parse func(string) (T, error)) setting {
+	get := func() string {
+		var zero T
+		if *field == zero {
+			return ""
+		}
+		return format(*field)
+	}
+	set := func(text string) (err error) {
+		*field, err = parse(text)
+		return err
+	}
+	return setting{key, want, get, set}
+}
+
+// formatHeader returns the # lines of a trace.
+func formatHeader(h Header) ([]byte, error) {
+	text := []byte(formatLine + "\n")
+	for _, s := range h.settings() {
+		value := s.get()
+		if len(value) > maxLineBytes/2 {
+			return nil, fmt.Errorf("the header's %s takes %d bytes, over the limit of %d", s.key, len(value), maxLineBytes/2)
+		}
+		if value != "" {
+			text = fmt.Appendf(text, "# %s=%s\n", s.key, value)
+		}
+	}
+	return text, nil
+}
+
+// A preamble gathers the # lines of a trace.
+type preamble struct {
+	header Header
+	ours   bool // the format line has been seen
+	seen   []string
+}
+
+// add takes a comment from above the rows, and reports whether it was one of ours.
+func (p *preamble) add(in *lines) (bool, error) {
+	if match := formatPattern.FindSubmatch(in.text); match != nil {
+		if string(match[1]) != format {
+			return true, in.errorf("the trace is in format %s, and this release reads format %s; upgrade tickproof", quote(match[1]), format)
+		}
+		p.ours = true
+		return true, nil
+	}
+	match := settingPattern.FindSubmatch(in.text)
+	if match == nil {
+		return false, nil
+	}
+	key, settings := strings.ToLower(string(match[1])), p.header.settings()
+	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
+	switch {
+	case !p.ours && i < 0:
+		return false, nil
+	case !p.ours:
+		in.warnf("this %s is ignored; to have it count, put the line %q above it", key, formatLine)
+	case i < 0:
+		return true, in.errorf("unknown setting %s; remove it, or use one of %s", quote(key), keys(settings))
+	case slices.Contains(p.seen, key):
+		return true, in.errorf("%s is set twice; remove one", key)
+	case settings[i].set(string(match[2])) != nil:
+		return true, in.errorf("%s is %s; write %s", key, quote(match[2]), settings[i].want)
+	default:
+		p.seen = append(p.seen, key)
+	}
+	return true, nil
+}
+
+// claims reports whether add would act on a comment.
+func (p *preamble) claims(comment []byte) bool {
+	if match := settingPattern.FindSubmatch(comment); match != nil && p.ours {
+		return slices.ContainsFunc(p.header.settings(), func(s setting) bool { return strings.EqualFold(s.key, string(match[1])) })
+	}
+	return formatPattern.Match(comment)
+}
+
+func keys(settings []setting) string {
+	var all []string
+	for _, s := range settings {
+		all = append(all, s.key)
+	}
+	return strings.Join(all, ", ")
+}
+
+func formatFrequency(frequency uint64) string { return strconv.FormatUint(frequency, 10) }
+
+func parseFrequency(text string) (uint64, error) {
+	frequency, err := strconv.ParseUint(text, 10, 64)
+	if err != nil || frequency == 0 {
+		return 0, errors.New("not a frequency")
+	}
+	return frequency, nil
+}
+
+func parseBits(text string) (int, error) {
+	bits, err := strconv.Atoi(text)
+	if err != nil || bits < 1 || bits > 64 {
+		return 0, errors.New("not a width")
+	}
+	return bits, nil
+}
+
+// formatDuration keeps to ASCII, which survives any editor's choice of encoding.
+func formatDuration(d time.Duration) string { return strings.Replace(d.String(), "µ", "u", 1) }
+
+func parseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return 0, errors.New("not a duration above 0")
+	}
+	return d, nil
+}
+
+var separatorEscaper = strings.NewReplacer(`\\`, `\\`, `\"`, `\x22`, `,`, `\x2c`, `;`, `\x3b`, `|`, `\x7c`)
+
+// escape returns text as the inside of a Go string literal, in ASCII and with
+// nothing that a spreadsheet would split at or a reader would trim.
+func escape(text string) string {
+	text = strconv.QuoteToASCII(text)
+	text = separatorEscaper.Replace(text[1 : len(text)-1])
+	if rest, ok := strings.CutPrefix(text, " "); ok {
+		text = `\x20` + rest
+	}
+	if rest, ok := strings.CutSuffix(text, " "); ok {
+		text = rest + `\x20`
+	}
+	return text
+}
+
+func unescape(text string) (string, error) { return strconv.Unquote(`"` + text + `"`) }
