@@ -1,0 +1,105 @@
+// Package faults describes the ways in which clocks go wrong, as plain data,
+// and injects them into any [source.Source].
+//
+// Faults compose: leaps add up and rates multiply. Each is placed in true time
+// or by scheduled read, so a list of faults means the same for every timer,
+// however many clock calls it makes. The same faults give the same clock values
+// on every platform.
+//
+// These fields mean the same in every kind that has them:
+//
+//   - Clock is the clock that is hit. The zero value is the counter.
+//   - At is the true time at which the fault starts.
+//   - For is how long it lasts, or goes on repeating. Zero is to the end.
+//   - Every, if not zero, repeats it at that period.
+//   - Seed, if not zero, moves each repeat to a random instant of its period.
+//
+// The struct tags are the keys of a scenario file.
+package faults
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A Fault is one of this package's structs.
+type Fault interface {
+	// Kind returns the fault's name in a scenario file.
+	Kind() string
+	// Span returns the true times at which the fault starts and ends. One that
+	// never ends gives the longest Duration.
+	Span() (from, to time.Duration)
+
+	install(*plan)
+}
+
+// A Kind is one entry of [Kinds].
+type Kind struct {
+	Zero    Fault  // the zero value of its struct
+	Summary string // one line
+}
+
+// Kinds lists every kind of fault.
+func Kinds() []Kind {
+	return []Kind{
+		{Leap{}, "a clock jumps forward or back, for good"},
+		{Glitch{}, "a clock is wrong for a read or a few, then right again"},
+		{Stall{}, "a clock stops and never makes up the time; on the tick, lost ticks"},
+		{LateTicks{}, "the tick stops, then catches up"},
+		{Rate{}, "a clock runs at another speed"},
+		{Drift{}, "a clock runs a few parts in a million fast or slow"},
+		{Reset{}, "a clock starts again from zero"},
+		{Wrap{}, "an honest clock reaches the top of its width"},
+		{Migrate{}, "the thread moves between cores whose counters disagree"},
+		{RefusePin{}, "pinning to a core fails"},
+		{Suspend{}, "the machine sleeps, and each clock counts that or not"},
+		{Preempt{}, "time passes between two clock calls of one read"},
+		{Slow{}, "every clock call takes a while"},
+	}
+}
+
+// A Clock says which of a source's clocks a fault hits.
+type Clock int
+
+// The clocks.
+const (
+	Counter Clock = iota
+	Tick
+	Both
+)
+
+var clockNames = [...]string{"counter", "tick", "both"}
+
+func (c Clock) String() string {
+	if c < Counter || c > Both {
+		return "Clock(" + strconv.Itoa(int(c)) + ")"
+	}
+	return clockNames[c]
+}
+
+// UnmarshalText is the inverse of String.
+func (c *Clock) UnmarshalText(text []byte) error {
+	i := slices.Index(clockNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf(`%.40q is no clock; write "counter", "tick" or "both"`, text)
+	}
+	*c = Clock(i)
+	return nil
+}
+
+// An Error is a fault that cannot be injected.
+type Error struct {
+	Index  int    // its place in the list, from 0
+	Kind   string // its kind
+	Key    string // the field that is wrong, as a scenario file spells it; may be empty
+	Reason string
+}
+
+func (e *Error) Error() string {
+	if e.Key == "" {
+		return fmt.Sprintf("fault %d (%s): %s", e.Index+1, e.Kind, e.Reason)
+	}
+	return fmt.Sprintf("fault %d (%s): %s %s", e.Index+1, e.Kind, e.Key, e.Reason)
+}

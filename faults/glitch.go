@@ -1,0 +1,34 @@
+package faults
+
+import "time"
+
+// A Glitch makes a clock wrong by By during the first scheduled read at or
+// after At.
+type Glitch struct {
+	Clock Clock         `toml:"clock"`
+	At    time.Duration `toml:"at"`
+	By    time.Duration `toml:"by"`
+	Reads int           `toml:"reads"` // how many reads in a row; default 1
+	Call  int           `toml:"call"`  // only the nth call of that clock in a read; default all
+	Every time.Duration `toml:"every"`
+	For   time.Duration `toml:"for"`
+	Seed  int64         `toml:"seed"`
+}
+
+// Kind implements [Fault].
+func (Glitch) Kind() string { return "glitch" }
+
+// Span implements [Fault].
+func (f Glitch) Span() (from, to time.Duration) { return repeating(f.At, f.Every, f.For) }
+
+func (f Glitch) install(p *plan) {
+	tr := p.trigger(p.times(f.At, f.Every, f.For, f.Seed), f.Reads, f.Call)
+	for _, c := range p.each(f.Clock) {
+		p.clocks[c].glitches = append(p.clocks[c].glitches, glitch{tr, p.size(c, f.By)})
+	}
+}
+
+type glitch struct {
+	*trigger
+	by uint64
+}

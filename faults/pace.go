@@ -1,0 +1,97 @@
+package faults
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// A Stall stops a clock, which then goes on from where it stood. On the tick,
+// that is lost ticks.
+type Stall struct {
+	Clock Clock         `toml:"clock"`
+	At    time.Duration `toml:"at"`
+	For   time.Duration `toml:"for"`
+}
+
+// Kind implements [Fault].
+func (Stall) Kind() string { return "stall" }
+
+// Span implements [Fault].
+func (f Stall) Span() (from, to time.Duration) { return lasting(f.At, f.For) }
+
+func (f Stall) install(p *plan) { p.pace(f.Clock, p.span(f.At, f.For), 0) }
+
+// LateTicks stops the tick, which then catches up all at once.
+type LateTicks struct {
+	At  time.Duration `toml:"at"`
+	For time.Duration `toml:"for"`
+}
+
+// Kind implements [Fault].
+func (LateTicks) Kind() string { return "late-ticks" }
+
+// Span implements [Fault].
+func (f LateTicks) Span() (from, to time.Duration) { return lasting(f.At, f.For) }
+
+func (f LateTicks) install(p *plan) {
+	p.clocks[Tick].holds = append(p.clocks[Tick].holds, p.span(f.At, f.For))
+}
+
+// A Rate runs a clock Factor times as fast, while the source goes on claiming
+// the old frequency.
+type Rate struct {
+	Clock  Clock         `toml:"clock"`
+	At     time.Duration `toml:"at"`
+	For    time.Duration `toml:"for"`
+	Factor float64       `toml:"factor"` // 0.001 to 1000, kept to nine decimal places
+}
+
+// Kind implements [Fault].
+func (Rate) Kind() string { return "rate" }
+
+// Span implements [Fault].
+func (f Rate) Span() (from, to time.Duration) { return lasting(f.At, f.For) }
+
+func (f Rate) install(p *plan) {
+	if !(f.Factor >= 0.001 && f.Factor <= 1000) {
+		p.refuse("factor", fmt.Sprintf("is %v, and must be from 0.001 to 1000", f.Factor))
+		return
+	}
+	p.pace(f.Clock, p.span(f.At, f.For), Speed(math.Round(f.Factor*float64(TrueSpeed))))
+}
+
+// A Drift runs a clock PPM parts in a million fast, or slow if negative.
+type Drift struct {
+	Clock Clock         `toml:"clock"`
+	At    time.Duration `toml:"at"`
+	For   time.Duration `toml:"for"`
+	PPM   int           `toml:"ppm"`
+}
+
+// Kind implements [Fault].
+func (Drift) Kind() string { return "drift" }
+
+// Span implements [Fault].
+func (f Drift) Span() (from, to time.Duration) { return lasting(f.At, f.For) }
+
+func (f Drift) install(p *plan) {
+	if f.PPM == 0 {
+		p.refuse("ppm", "is 0, which is no drift")
+	}
+	p.pace(f.Clock, p.span(f.At, f.For), p.drifted(f.PPM))
+}
+
+func (p *plan) drifted(ppm int) Speed {
+	const limit = 500_000
+	if ppm < -limit || ppm > limit {
+		p.refuse("ppm", fmt.Sprintf("is %d, and must be from %d to %d", ppm, -limit, limit))
+	}
+	return TrueSpeed + Speed(ppm)*(TrueSpeed/1e6)
+}
+
+func (p *plan) pace(clock Clock, s span, speed Speed) {
+	for _, c := range p.each(clock) {
+		p.clocks[c].paces = append(p.clocks[c].paces, pace{s, speed})
+	}
+}

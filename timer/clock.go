@@ -1,0 +1,170 @@
+package timer
+
+import (
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tickproof/tickproof/source"
+)
+
+// A Clock is a timer for many goroutines, which tells the time as package time
+// does. It never reads below a reading that happened before, on any goroutine.
+//
+// On the fast path it writes no shared memory, so there that promise rests on
+// the cores' counters agreeing. Until a disagreement is seen, a step back is at
+// most [Window].
+type Clock struct {
+	counter source.Orderer
+	epoch   atomic.Pointer[time.Time] // when the reading was zero
+	shared  sharedWindow
+
+	_ [128]byte // keeps what checks write out of the cache lines that every read needs
+
+	mu     sync.Mutex
+	window window // the one last shared
+	last   time.Duration
+	guard  guard
+}
+
+// NewClock returns a clock on src that starts at time.Now. It takes the same
+// options as [New], and src must be safe for concurrent use.
+func NewClock(src source.Source, opts ...Option) (*Clock, error) {
+	return newClock(src, gather(opts), time.Now)
+}
+
+func newClock(src source.Source, o options, now func() time.Time) (*Clock, error) {
+	c := new(Clock)
+	if err := c.guard.init(src, o); err != nil {
+		return nil, err
+	}
+	ordered := inOrder(src)
+	c.counter, c.guard.src = ordered.Orderer, ordered
+	c.startAt(now)
+	return c, nil
+}
+
+// Now returns the time. It has a monotonic reading, and its wall part follows
+// the system's date to within a millisecond, across a suspend or a change of date.
+func (c *Clock) Now() time.Time {
+	reading := c.read()
+	return c.epoch.Load().Add(reading)
+}
+
+// Since returns the time since t, and saturates as time.Since does.
+func (c *Clock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+
+// Until returns the time until t, and saturates as time.Until does.
+func (c *Clock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
+
+// Bound returns how far the clock may be from true time.
+func (c *Clock) Bound() time.Duration { return c.guard.bound() }
+
+// Stats tells what the clock has seen.
+func (c *Clock) Stats() Stats {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.guard.report()
+}
+
+func (c *Clock) read() time.Duration {
+	var w window
+	version := c.shared.load(&w)
+	if w.span > 0 {
+		// Counting reads would be a write, so checks are forced at random.
+		forced := rand.Uint32()%readsPerCheck == 0
+		if offset := c.counter.OrderedCounter() - w.from; offset > 0 && offset < w.span {
+			if forced && c.mu.TryLock() {
+				return c.checkAndUnlock()
+			}
+			return w.at(offset)
+		}
+	}
+	c.mu.Lock()
+	if c.shared.version.Load() != version && c.window.span > 0 {
+		// Another goroutine has opened a window while this one waited.
+		if offset := c.counter.OrderedCounter() - c.window.from; offset < c.window.span {
+			defer c.mu.Unlock()
+			return c.window.at(offset)
+		}
+	}
+	return c.checkAndUnlock()
+}
+
+func (c *Clock) checkAndUnlock() time.Duration {
+	reading, correction := func() (time.Duration, Correction) {
+		defer c.mu.Unlock()
+		return c.check()
+	}()
+	c.guard.notify(correction, reading)
+	return reading
+}
+
+// check keeps the order across goroutines by never letting windows overlap.
+// Any reading in a window may have been handed out, so what follows it starts
+// at its end; and a check that finds the window sound leaves it as it is.
+func (c *Clock) check() (time.Duration, Correction) {
+	reading, correction := c.guard.check()
+	w := &c.window
+	if offset := c.guard.rule.counter - w.from; offset < w.span && correction.Kind == 0 {
+		return w.at(offset), correction
+	}
+	c.last = max(c.last, w.at(w.span), reading)
+	c.followDate()
+
+	wasOpen := w.span > 0
+	if reading < c.last || !c.guard.openWindow(w, reading) {
+		*w = window{}
+	}
+	if wasOpen || w.span > 0 {
+		c.shared.store(w)
+	}
+	return c.last, correction
+}
+
+// A sharedWindow is a window under a sequence lock: one writer, and readers
+// that write nothing.
+type sharedWindow struct {
+	version                            atomic.Uint64 // odd during a store
+	from, span, reading, nanosPerCount atomic.Uint64
+}
+
+func (s *sharedWindow) store(w *window) {
+	s.version.Add(1)
+	s.from.Store(w.from)
+	s.span.Store(w.span)
+	s.reading.Store(uint64(w.reading))
+	s.nanosPerCount.Store(w.nanosPerCount)
+	s.version.Add(1)
+}
+
+// load gives an empty window if it meets a store.
+func (s *sharedWindow) load(w *window) (version uint64) {
+	version = s.version.Load()
+	*w = window{s.from.Load(), s.span.Load(), time.Duration(s.reading.Load()), s.nanosPerCount.Load()}
+	if s.version.Load() != version&^1 {
+		w.span = 0
+	}
+	return version
+}
+
+// An orderedSource makes every counter read keep its place, so that none can
+// slip ahead of the lock or the message that it is meant to follow.
+type orderedSource struct {
+	source.Source
+	source.Orderer
+}
+
+func (s orderedSource) Counter() uint64 { return s.OrderedCounter() }
+
+type alreadyOrdered struct{ source.Source }
+
+func (s alreadyOrdered) OrderedCounter() uint64 { return s.Counter() }
+
+func inOrder(src source.Source) orderedSource {
+	if orderer, ok := src.(source.Orderer); ok {
+		return orderedSource{src, orderer}
+	}
+	return orderedSource{src, alreadyOrdered{src}}
+}
