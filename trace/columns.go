@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -74,6 +75,9 @@ func newLayout(line []byte, opts Options) *layout {
 		l.assign([roleCount]string{opts.CounterColumn, opts.TickColumn, opts.TickAfterColumn, opts.CoreColumn}, line)
 		if errors.Is(err, errTooWide) {
 			l.err = err
+		}
+		if separator == '\t' && bytes.Contains(bytes.TrimSpace(line), []byte("\t\t")) && !bytes.Contains(line, []byte(" ")) {
+			continue // the tabs are there to align, and their number will vary
 		}
 		if best == nil || l.found > best.found {
 			best = l

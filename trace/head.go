@@ -7,7 +7,10 @@ import (
 	"io"
 )
 
-const maxHeadLines = 1000
+const (
+	maxHeadLines = 1000
+	maxHeadBytes = 1 << 20
+)
 
 // A head is the search for the header row. A title can name both clocks too, so
 // the header is the last line to do so before the first row of numbers.
@@ -24,7 +27,8 @@ type head struct {
 
 // read stops with the first row as the current line.
 func (h *head) read() error {
-	for range maxHeadLines + 2 {
+	// The header and the first row come on top of the limit.
+	for size := 0; h.in.number < maxHeadLines+2 && size <= maxHeadBytes; size += len(h.in.text) {
 		err := h.in.next()
 		if errors.Is(err, io.EOF) {
 			return h.failure(fmt.Errorf("%s: the file has no rows; a trace is a header such as \"counter,tick\", then one sample a line", h.in.name))
@@ -36,7 +40,8 @@ func (h *head) read() error {
 			return err
 		}
 	}
-	return h.failure(h.in.errorf("no header and first row within the limit of %d lines; remove what is above them", maxHeadLines))
+	return h.failure(h.in.errorf("no header and first row within the limit of %d lines and %d bytes; remove what is above them",
+		maxHeadLines, maxHeadBytes))
 }
 
 // take looks at the current line, and reports whether it is the first row.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
@@ -16,6 +17,9 @@ const (
 	maxLineBytes  = 64 << 10
 	maxQuoteBytes = 60
 )
+
+// lostCellPattern follows the # of a spreadsheet's mark for a value that it has lost.
+var lostCellPattern = regexp.MustCompile(`^(N/A|[A-Z/0]+!|#+"?[,;\t]"?\d)`)
 
 // lines is a text file, a line at a time, and the place that messages point to.
 type lines struct {
@@ -117,7 +121,8 @@ func (l *lines) comment() ([]byte, bool) {
 	if rest, ok := bytes.CutPrefix(text, []byte("//")); ok {
 		return rest, true
 	}
-	return bytes.CutPrefix(text, []byte("#"))
+	rest, ok := bytes.CutPrefix(text, []byte("#"))
+	return rest, ok && !lostCellPattern.Match(rest)
 }
 
 func (l *lines) errorf(format string, args ...any) error {

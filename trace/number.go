@@ -5,7 +5,6 @@ import (
 	"errors"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/tickproof/tickproof/internal/arith"
 )
@@ -19,8 +18,10 @@ var (
 )
 
 var (
-	roundedPattern   = regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)
-	ambiguousPattern = regexp.MustCompile(`^\d{1,3}[.,]\d{3}$`)
+	exponentPattern = regexp.MustCompile(`^(\d(?:[.,](\d+))?)[eE]\+(\d+)$`)
+	// A rounded value whose decimal comma was taken for a separator.
+	splitRoundedPattern = regexp.MustCompile(`\b\d,\d+[eE]\+\d+`)
+	ambiguousPattern    = regexp.MustCompile(`^\d{1,3}[.,]\d{3}$`)
 	// The ways in which a spreadsheet dresses a whole number: the digits are the first group.
 	dressedPatterns = []*regexp.Regexp{
 		regexp.MustCompile(`^(\d+)[.,]0+$`),
@@ -57,26 +58,34 @@ func parseNumber(text []byte) (n number, err error) {
 }
 
 func parseDressed(text []byte) (uint64, error) {
-	if roundedPattern.Match(text) {
-		return 0, errRounded
+	if match := exponentPattern.FindSubmatch(text); match != nil {
+		switch exponent, _ := strconv.Atoi(string(match[3])); { // saturates
+		case exponent > len(match[2]):
+			return 0, errRounded
+		case exponent == len(match[2]):
+			return parseDigits(match[1]) // every digit is still there
+		}
 	}
 	if ambiguousPattern.Match(text) {
 		return 0, errGrouping
 	}
 	for _, pattern := range dressedPatterns {
 		if match := pattern.FindSubmatch(text); match != nil {
-			digits := bytes.Join(bytes.FieldsFunc(match[1], notDigit), nil)
-			value, err := strconv.ParseUint(string(digits), 10, 64)
-			if err != nil {
-				return 0, errRange
-			}
-			return value, nil
+			return parseDigits(match[1])
 		}
 	}
 	return 0, errNotWhole
 }
 
-func notDigit(r rune) bool { return !strings.ContainsRune("0123456789", r) }
+// parseDigits reads the digits of text as one number, whatever stands between them.
+func parseDigits(text []byte) (uint64, error) {
+	digits := bytes.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	value, err := strconv.ParseUint(string(bytes.Join(digits, nil)), 10, 64)
+	if err != nil {
+		return 0, errRange
+	}
+	return value, nil
+}
 
 // fit returns n as the value of a clock, taking a negative n as two's complement.
 func (n number) fit(bits int) (value uint64, ok bool) {

@@ -66,6 +66,9 @@ func (r *rows) refuse(cause error) error {
 	if slices.EqualFunc(r.cells, r.layout.names, func(cell []byte, name string) bool { return string(cell) == name }) {
 		return r.in.errorf("the header is repeated, as when two runs write to one log; keep one run in a file")
 	}
+	if cell := splitRoundedPattern.Find(r.in.text); cell != nil && len(r.cells) > len(r.layout.names) {
+		return r.in.errorf("the value %s %w", quote(cell), errRounded)
+	}
 	short := errors.Is(cause, errShortRow) || errors.Is(cause, errOpenQuote)
 	if !r.in.ended && (short || r.endsInStub()) {
 		return r.dropLast()
