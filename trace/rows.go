@@ -122,11 +122,10 @@ func (r *rows) followsOn(s Sample, last role) bool {
 		return asLong && s.Tick >= above.Tick
 	case tickAfter:
 		return asLong && s.TickAfter >= max(above.TickAfter, s.Tick)
+	default:
+		// Cores come in any order: ask whether one more digit could name a core in use, or the next.
+		return s.Core == NoCore && asLong || s.Core == 0 || s.Core*10 > r.highestCore+1
 	}
-	if s.Core == NoCore {
-		return asLong
-	}
-	return s.Core == 0 || s.Core*10 > r.highestCore+1
 }
 
 func (r *rows) dropLast() error {
