@@ -1,0 +1,146 @@
+// Package text is how tickproof spells durations and shows users' words.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tickproof/tickproof/internal/arith"
+)
+
+const day = 24 * time.Hour
+
+// ParseDuration reads a Go duration that may start with days, as in "49d17h".
+func ParseDuration(s string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(s, 64); err == nil && s != "0" && !strings.ContainsAny(s, "nN") {
+		return 0, fmt.Errorf("%s has no unit; write %s, or use ns, us, ms, m, h or d", Quote(s), Quote(s+"s"))
+	}
+	d, err := parseDays(s)
+	if err != nil {
+		return 0, fmt.Errorf(`%s is not a duration of up to 292 years; write it like "1.5ms", "2h30m" or "49d"`, Quote(s))
+	}
+	return d, nil
+}
+
+var errDays = errors.New("not a number of days")
+
+func parseDays(s string) (time.Duration, error) {
+	days, rest, found := strings.Cut(s, "d")
+	if !found {
+		return time.ParseDuration(s)
+	}
+	days, negative := strings.CutPrefix(days, "-")
+	if !negative {
+		days = strings.TrimPrefix(days, "+")
+	}
+	if len(days) > 32 || strings.Trim(days, "0123456789.") != "" || strings.ContainsAny(rest, "+-") {
+		return 0, errDays
+	}
+	exact, ok := new(big.Rat).SetString(days)
+	if !ok {
+		return 0, errDays
+	}
+	exact.Mul(exact, big.NewRat(int64(day), 1))
+	nanos := new(big.Int).Quo(exact.Num(), exact.Denom())
+	if rest != "" {
+		more, err := time.ParseDuration(rest)
+		if err != nil || rest == "0" {
+			return 0, errDays
+		}
+		nanos.Add(nanos, big.NewInt(int64(more)))
+	}
+	if negative {
+		nanos.Neg(nanos)
+	}
+	if !nanos.IsInt64() {
+		return 0, errDays
+	}
+	return time.Duration(nanos.Int64()), nil
+}
+
+// Duration spells d exactly, in ASCII, as ParseDuration reads it.
+func Duration(d time.Duration) string {
+	var days string
+	if d.Abs() >= 2*day {
+		if days, d = strconv.FormatInt(int64(d/day), 10)+"d", (d % day).Abs(); d == 0 {
+			return days
+		}
+	}
+	s := strings.Replace(d.String(), "µ", "u", 1)
+	if strings.HasSuffix(s, "m0s") {
+		s = strings.TrimSuffix(s, "0s")
+	}
+	if strings.HasSuffix(s, "h0m") {
+		s = strings.TrimSuffix(s, "0m")
+	}
+	return days + s
+}
+
+// Rounded spells d to three figures, for tables.
+func Rounded(d time.Duration) string {
+	if d == 0 {
+		return "0"
+	}
+	units := []struct {
+		name string
+		size time.Duration
+	}{{"y", 365 * day}, {"d", day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}, {"us", time.Microsecond}}
+	for i, unit := range units {
+		// 90s reads better than 1.5m, and 71.6m than 1.19h.
+		if least := unit.size; d.Abs() >= 2*least || i >= 4 && d.Abs() >= least {
+			thousandths := time.Duration(arith.MulDiv(uint64(d.Abs()), 1000, uint64(unit.size)))
+			precision := time.Duration(10)
+			for precision < 1000 && thousandths >= 1000*precision {
+				precision *= 10
+			}
+			number := strconv.FormatFloat(float64(thousandths.Round(precision))/1000, 'f', -1, 64)
+			if d < 0 {
+				number = "-" + number
+			}
+			return number + unit.name
+		}
+	}
+	return d.String()
+}
+
+// Safe escapes whatever in s a terminal would act on instead of showing.
+func Safe(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// Quote returns the start of s, escaped and in quotes, for a message.
+func Quote(s string) string { return fmt.Sprintf("%.60q", s) }
+
+// Suggest words the mend for a name that is none of the known ones.
+func Suggest(name string, known []string) string {
+	name = strings.ToLower(fmt.Sprintf("%.60s", name))
+	nearest, least := "", len(name)/3+2
+	for _, k := range known {
+		distance := levenshtein.ComputeDistance(name, k)
+		if len(name) > 3 && strings.Contains(k, name) {
+			distance = min(distance, 2)
+		}
+		if distance < least {
+			nearest, least = k, distance
+		}
+	}
+	if nearest == "" {
+		return "choose from " + strings.Join(known, ", ")
+	}
+	return "did you mean " + Quote(nearest) + "?"
+}

@@ -1,0 +1,179 @@
+package scenario
+
+import (
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/source"
+)
+
+// Generate makes up a valid scenario from a series of choices. Each call of
+// choose returns a number below n, and lower numbers give plainer scenarios.
+//
+// Scenarios lean toward thresholds, wraps and tick edges. Each turns some kinds
+// of fault off, so that the others are not drowned out.
+func Generate(choose func(n uint64) uint64) Scenario {
+	g := generator{choose: choose}
+	g.drawMachine()
+	g.drawReads()
+	g.drawFaults()
+	return g.Scenario
+}
+
+// Random returns the scenario that [Generate] makes from a seed. Within one
+// release, it is the same on every platform.
+func Random(seed uint64) Scenario {
+	var draws uint64
+	return Generate(func(n uint64) uint64 {
+		draws++
+		return arith.Mix(seed, draws) % n
+	})
+}
+
+type generator struct {
+	Scenario
+	choose func(n uint64) uint64
+
+	frequency  uint64
+	traits     source.Traits
+	period     time.Duration   // of the tick
+	thresholds []time.Duration // lengths at which timers change their minds
+	faultsEnd  time.Duration   // faults start before this
+	settling   bool            // the reads go on long enough to see a recovery
+}
+
+const (
+	us   = time.Microsecond
+	ms   = time.Millisecond
+	day  = 24 * time.Hour
+	year = 365 * day
+)
+
+func oneOf[T uint64 | int | float64 | time.Duration](g *generator, options ...T) T {
+	return options[g.choose(uint64(len(options)))]
+}
+
+// sometimes is true one time in n.
+func (g *generator) sometimes(n uint64) bool { return g.choose(n) == n-1 }
+
+func (g *generator) upTo(most time.Duration) time.Duration {
+	return time.Duration(g.choose(uint64(most) + 1))
+}
+
+// spread draws from least to most, each order of magnitude as often as another.
+func (g *generator) spread(least, most time.Duration) time.Duration {
+	if most <= least {
+		return least
+	}
+	from := least << g.choose(uint64(bits.Len64(uint64(most/least))))
+	return min(most, from+g.upTo(from))
+}
+
+// length draws a length of time, as often as not beside a threshold.
+func (g *generator) length(most time.Duration) time.Duration {
+	if threshold := oneOf(g, g.thresholds...); threshold <= most && !g.sometimes(2) {
+		return max(1, threshold+oneOf[time.Duration](g, 0, 1, -1)*oneOf(g, 1, us, threshold/64, threshold/4))
+	}
+	return g.spread(oneOf(g, 100*us, 1), most)
+}
+
+func (g *generator) seed() int64 { return int64(g.choose(1000)) }
+
+func (g *generator) drawMachine() {
+	m := &g.Machine
+	m.Frequency = oneOf[uint64](g, 0, 3_579_545, 32_768, 24e6, 1e9, 2_595_123_456, 5e9)
+	if g.sometimes(4) {
+		m.Frequency = uint64(g.spread(32_768, 5e9))
+	}
+	m.CounterBits = oneOf(g, 0, 0, 0, 56, 32, 24)
+	m.TickPeriod = oneOf(g, 0, 0, 1, 1, ms, 10*ms, 20*ms, 4*ms, 15_600_100, 10_014_400, us, 100*us, 55*ms)
+	m.TickUnit = oneOf[time.Duration](g, 0, 0, 1)
+	m.CallCost = oneOf(g, 0, 0, 0, 25, 400, 7*us)
+	m.Uptime = oneOf(g, 0, time.Hour, 1<<32*ms-time.Second, 5*year)
+	if g.sometimes(2) {
+		m.Uptime += g.spread(1, 10*year)
+	}
+	if m.TickUnit == 0 && m.TickPeriod != 1 {
+		m.TickBits = oneOf(g, 0, 32, 32, 16)
+	}
+
+	fake, err := source.NewFake(*m)
+	if err != nil {
+		panic(err) // every machine drawn above is valid
+	}
+	g.frequency, g.traits = fake.Frequency(), fake.Traits()
+	step := g.traits.TickStep
+	g.period = step - step%g.traits.TickUnit
+	if m.TickPeriod != 0 {
+		g.period = m.TickPeriod
+	}
+	counterWrap := arith.Duration(arith.Mask(g.traits.CounterBits), g.frequency)
+	tickWrap := arith.Times(arith.Mask(g.traits.TickBits), g.traits.TickUnit)
+	g.thresholds = []time.Duration{
+		100 * ms, 4687 * ms, ms, 20 * us, 40 * us, // Ogre's tolerance, Q274323, dense reads, a fast path's window
+		step, step / 2, 2 * step, 4 * step, 1024 * step, arith.Duration(2, g.frequency),
+		counterWrap, counterWrap / 2, counterWrap / 16, arith.Times(256, counterWrap), tickWrap/2 - step,
+	}
+}
+
+func (g *generator) drawReads() {
+	r := &g.Reads
+	count := 20 + g.upTo(oneOf[time.Duration](g, 100, 600, 3000))
+	switch style := g.choose(16); {
+	case style < 5: // a game loop or finer
+		r.Every = oneOf(g, ms, 16_666_667, g.spread(50*us, 50*ms))
+	case style < 8: // a tight loop
+		r.Every = g.spread(10, 30*us)
+	case style < 10: // now and then
+		r.Every = g.length(day)
+	case style < 15: // bursts
+		r.Every = g.spread(oneOf(g, 100*us, 10), 5*ms)
+		r.Burst = 1 + int(g.upTo(oneOf[time.Duration](g, 3, 40, 300)))
+		r.Idle = g.length(oneOf(g, time.Minute, day, 3*year))
+		count = min(count, time.Duration(r.Burst)*min(count, 10*year/r.Idle))
+	default: // dense for long enough to recover
+		g.settling = true
+		r.Every = oneOf(g, ms, ms-100, ms-10*us, 625*us, 500*us+g.upTo(500*us))
+		g.faultsEnd = g.spread(10*ms, 4*time.Second)
+		count = (g.faultsEnd + oneOf(g, 5*time.Second, 14*time.Second)) / r.Every
+	}
+	if g.sometimes(3) && (!g.settling || r.Every < ms) {
+		r.Jitter = g.upTo(r.Every - 1)
+		if g.settling {
+			r.Jitter = min(r.Jitter, ms-r.Every)
+		}
+	}
+	if r.Jitter > 0 {
+		r.Seed = g.seed()
+	}
+	r.For = r.nth(int(count)-1) + r.Jitter
+	if !g.settling {
+		g.faultsEnd = r.For
+	}
+	for len(r.Resets) < 3 && g.sometimes(6) {
+		r.Resets = append(r.Resets, g.instant())
+	}
+	slices.Sort(r.Resets)
+}
+
+// instant draws a time for something to happen: anywhere, or close to a read or
+// to an edge of the tick.
+func (g *generator) instant() time.Duration {
+	at := g.upTo(g.faultsEnd)
+	switch g.choose(6) {
+	case 0:
+		at -= at % ms
+	case 1:
+		at -= (g.Machine.Uptime+at)%g.period + oneOf[time.Duration](g, 0, 1, -1)
+	case 2, 3:
+		at = g.Reads.nth(int(g.choose(uint64(g.Reads.count())))) + oneOf(g, 0, 1, -1, g.Machine.CallCost+1)
+		if at > g.faultsEnd {
+			at %= g.faultsEnd + 1
+		}
+	case 4:
+		at = g.spread(1, g.faultsEnd) - 1
+	}
+	return min(max(at, 0), g.faultsEnd)
+}

@@ -1,0 +1,32 @@
+package verify
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/text"
+)
+
+// live keeps the first of a row of equal readings.
+type live struct {
+	started      bool
+	value, since time.Duration
+	unpromised
+}
+
+func (l *live) begin(*Reading) { l.started = false }
+
+func (l *live) check(r *Reading, t *terms) string {
+	if !l.applies(r, t) {
+		return ""
+	}
+	if !l.started || r.Value != l.value {
+		l.started, l.value, l.since = true, r.Value, r.Return
+		return ""
+	}
+	if frozen := r.Call - l.since; frozen-r.Bound > r.Bound {
+		return fmt.Sprintf("it has stood at %s for %s, and twice the bound is %s",
+			text.Duration(r.Value), text.Duration(frozen), text.Duration(2*r.Bound))
+	}
+	return ""
+}

@@ -1,0 +1,22 @@
+package verify
+
+import (
+	"fmt"
+
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/text"
+)
+
+type monotonic struct{}
+
+func (*monotonic) begin(*Reading) {}
+
+func (*monotonic) check(r *Reading, t *terms) string {
+	if r.Value >= t.highest {
+		return ""
+	}
+	return fmt.Sprintf("it went back %s, from %s to %s",
+		text.Rounded(arith.Sub(t.highest, r.Value)), text.Duration(t.highest), text.Duration(r.Value))
+}
+
+func (*monotonic) waived(*terms) string { return "" }

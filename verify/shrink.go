@@ -1,0 +1,186 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/scenario"
+)
+
+// Shrink returns a smaller scenario on which check still fails, and that
+// failure. A [*Violation] stays one of the same property. If s passes, it comes
+// back as it is, with nil. Cancelling ctx gives the smallest so far.
+func Shrink(ctx context.Context, check func(scenario.Scenario) error, s scenario.Scenario) (scenario.Scenario, error) {
+	failure := attempt(check, s)
+	if failure == nil || errors.Is(failure, ErrNoVerdict) {
+		return s, failure
+	}
+	return shrink(ctx, check, s, failure)
+}
+
+func shrink(ctx context.Context, check func(scenario.Scenario) error, s scenario.Scenario, failure error) (scenario.Scenario, error) {
+	sh := shrinker{ctx: ctx, check: check, best: s, failure: failure}
+	// Every change that is kept makes the scenario simpler, so this ends by
+	// itself. The limit is for a check whose answers vary.
+	const maxRounds = 50
+	for round := 0; round < maxRounds && (round == 0 || sh.changed); round++ {
+		sh.changed = false
+		sh.dropFaults()
+		sh.shortenReads()
+		sh.listReads()
+		sh.simplifyMachine()
+		sh.simplifyFaults()
+		sh.simplifyReads()
+	}
+	return sh.best, sh.failure
+}
+
+type shrinker struct {
+	ctx     context.Context
+	check   func(scenario.Scenario) error
+	best    scenario.Scenario
+	failure error
+	changed bool
+}
+
+// try keeps an edit of the best scenario if it fails in the same way. The edit
+// must replace slices, not write to them.
+func (sh *shrinker) try(edit func(*scenario.Scenario)) bool {
+	s := sh.best
+	if edit(&s); sh.ctx.Err() != nil || s.Validate() != nil {
+		return false
+	}
+	err := attempt(sh.check, s)
+	if err == nil || errors.Is(err, ErrNoVerdict) || brokenBy(err) != brokenBy(sh.failure) {
+		return false
+	}
+	sh.best, sh.failure, sh.changed = s, err, true
+	return true
+}
+
+func brokenBy(err error) Property {
+	if v, ok := errors.AsType[*Violation](err); ok {
+		return v.Property
+	}
+	return ""
+}
+
+// thin removes stretches of a list, halving their length as it goes. It gives
+// up on a list that stays long, where each try is slow and gains little.
+func thin[T time.Duration | int](list []T, keep func([]T) bool) {
+	const mostStretches = 64
+	for size := len(list); size > 0 && len(list)/size <= mostStretches; size /= 2 {
+		for end := len(list); end > 0; end -= size {
+			if shorter := slices.Concat(list[:max(0, end-size)], list[end:]); keep(shorter) {
+				list = shorter
+			}
+		}
+	}
+}
+
+func (sh *shrinker) dropFaults() {
+	all := sh.best.Faults
+	indexes := make([]int, len(all))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	thin(indexes, func(kept []int) bool {
+		return sh.try(func(s *scenario.Scenario) {
+			s.Faults = nil
+			for _, i := range kept {
+				s.Faults = append(s.Faults, all[i])
+			}
+		})
+	})
+	thin(sh.best.Reads.Resets, func(kept []time.Duration) bool {
+		return sh.try(func(s *scenario.Scenario) { s.Reads.Resets = kept })
+	})
+}
+
+func (sh *shrinker) steady() bool {
+	r := sh.best.Reads
+	return len(r.At) == 0 || r.Every != 0 || r.For != 0
+}
+
+// shortenReads ends the steady reads as early as it can, and evens them out.
+func (sh *shrinker) shortenReads() {
+	if !sh.steady() {
+		return
+	}
+	for enough, tooShort := sh.best.End(), time.Duration(0); enough-tooShort > max(sh.best.Reads.Every, enough/64); {
+		middle := tooShort + (enough-tooShort)/2
+		if sh.try(func(s *scenario.Scenario) { s.Reads.For = middle }) {
+			enough = middle
+		} else {
+			tooShort = middle
+		}
+	}
+	if sh.best.Reads.Jitter != 0 {
+		sh.try(func(s *scenario.Scenario) { s.Reads.Jitter, s.Reads.Seed = 0, 0 })
+	}
+}
+
+// listReads keeps only the reads that matter, if those are few enough to list.
+func (sh *shrinker) listReads() {
+	const mostTried, mostListed = 1 << 16, 100
+	var times []time.Duration
+	for step := range sh.best.Steps(nil) {
+		if len(times) == mostTried {
+			return
+		}
+		if !step.Reset {
+			times = append(times, step.At)
+		}
+	}
+	before, wasSteady := *sh, sh.steady()
+	list := func(kept []time.Duration) bool {
+		return len(kept) > 0 && sh.try(func(s *scenario.Scenario) { s.Reads = scenario.Reads{At: kept, Resets: s.Reads.Resets} })
+	}
+	if wasSteady && !list(times) {
+		return
+	}
+	if thin(times, list); wasSteady && len(sh.best.Reads.At) > mostListed {
+		*sh = before
+	}
+}
+
+func (sh *shrinker) simplifyMachine() {
+	machine := sh.best.Machine
+	simplify(reflect.ValueOf(&machine).Elem(), func() bool {
+		return sh.try(func(s *scenario.Scenario) { s.Machine = machine })
+	})
+}
+
+func (sh *shrinker) simplifyFaults() {
+	for i, f := range sh.best.Faults {
+		fault := reflect.New(reflect.Indirect(reflect.ValueOf(f)).Type()).Elem()
+		fault.Set(reflect.Indirect(reflect.ValueOf(f)))
+		simplify(fault, func() bool {
+			return sh.try(func(s *scenario.Scenario) {
+				s.Faults = slices.Clone(s.Faults)
+				s.Faults[i], _ = reflect.TypeAssert[faults.Fault](fault)
+			})
+		})
+		// These only make sense together, so they can only go together.
+		if every := fault.FieldByName("Every"); every.IsValid() && !every.IsZero() {
+			every.SetZero()
+			fault.FieldByName("For").SetZero()
+			fault.FieldByName("Seed").SetZero()
+			sh.try(func(s *scenario.Scenario) {
+				s.Faults = slices.Clone(s.Faults)
+				s.Faults[i], _ = reflect.TypeAssert[faults.Fault](fault)
+			})
+		}
+	}
+}
+
+func (sh *shrinker) simplifyReads() {
+	reads := sh.best.Reads
+	keep := func() bool { return sh.try(func(s *scenario.Scenario) { s.Reads = reads }) }
+	simplifyEach(reflect.ValueOf(&reads.At).Elem(), keep)
+	simplifyEach(reflect.ValueOf(&reads.Resets).Elem(), keep)
+}

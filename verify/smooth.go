@@ -1,0 +1,83 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/text"
+)
+
+type smooth struct {
+	intervals intervals
+	reason    string
+}
+
+func (s *smooth) begin(*Reading) { s.intervals = intervals{} }
+
+func (s *smooth) check(r *Reading, t *terms) string {
+	switch {
+	case t.unsmooth != "":
+		s.reason = cmp.Or(s.reason, t.unsmooth)
+		return ""
+	case r.Corrections > 0 && !t.steppedBack:
+		return "it reported a correction, though both clocks were honest"
+	}
+	return s.intervals.check(r, t, t.tolerance)
+}
+
+func (s *smooth) waived(*terms) string { return s.reason }
+
+// intervals judges the interval between every two reads in constant memory. It
+// keeps only the two earlier reads against which a new one would look worst.
+type intervals struct {
+	started        bool
+	furthestBehind instant // makes an interval look longest
+	furthestAhead  instant // makes it look shortest
+}
+
+// An instant is one end of an interval.
+type instant struct {
+	index           int64
+	value, trueTime time.Duration
+}
+
+func (iv *intervals) check(r *Reading, t *terms, within tolerance) string {
+	call, ret := instant{r.Index, r.Value, r.Call}, instant{r.Index, r.Value, r.Return}
+	if !iv.started {
+		iv.started, iv.furthestBehind, iv.furthestAhead = true, call, ret
+		return ""
+	}
+	slack := arith.Add(t.grain, t.resolution)
+	if gain(iv.furthestBehind, ret, within) > slack {
+		return misread(iv.furthestBehind, ret, within, slack)
+	}
+	if loss(iv.furthestAhead, call, within) > slack {
+		return misread(iv.furthestAhead, call, within, slack)
+	}
+	if gain(iv.furthestBehind, call, within) < 0 {
+		iv.furthestBehind = call
+	}
+	if loss(iv.furthestAhead, ret, within) < 0 {
+		iv.furthestAhead = ret
+	}
+	return ""
+}
+
+// gain is by how much an interval reads longer than its tolerance allows.
+func gain(from, to instant, within tolerance) time.Duration {
+	length := to.trueTime - from.trueTime
+	return arith.Sub(arith.Sub(to.value, from.value), arith.Add(length, length/time.Duration(within)))
+}
+
+// loss is by how much it reads shorter.
+func loss(from, to instant, within tolerance) time.Duration {
+	length := to.trueTime - from.trueTime
+	return arith.Sub(length-length/time.Duration(within), arith.Sub(to.value, from.value))
+}
+
+func misread(from, to instant, within tolerance, slack time.Duration) string {
+	return fmt.Sprintf("since read %d it shows %s where %s passed, which is off by more than %g%% + %s", from.index,
+		text.Duration(arith.Sub(to.value, from.value)), text.Duration(to.trueTime-from.trueTime), 100/float64(within), text.Duration(slack))
+}
