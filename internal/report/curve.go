@@ -1,0 +1,66 @@
+package report
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/tickproof/tickproof/verify"
+)
+
+const (
+	maxPoints = 1 << 15 // enough for every read of a scenario of the default length
+	maxResets = 200     // more marks than this would hide the chart
+)
+
+// A Curve is a timer's error over one run, in constant memory. A long run is
+// thinned as it goes, but keeps its extremes. The zero value is ready to use.
+type Curve struct {
+	points []point
+	shift  uint            // the points were last thinned in buckets of 2^shift ns
+	resets []time.Duration // the first few
+}
+
+// A point is the part of a reading that is drawn.
+type point struct {
+	read           int64
+	at, err, bound time.Duration
+}
+
+// Observe adds a reading. It is the function to give to [verify.Run].
+func (c *Curve) Observe(r verify.Reading) {
+	if r.Zero && len(c.points) > 0 && len(c.resets) < maxResets {
+		c.resets = append(c.resets, r.Call)
+	}
+	if len(c.points) == maxPoints {
+		c.thin(maxPoints / 2)
+	}
+	c.points = append(c.points, point{r.Index, r.Call, r.Error, r.Bound})
+}
+
+// clone returns a curve that can be thinned without harm to c, which may be nil.
+func (c *Curve) clone() *Curve {
+	if c == nil {
+		return new(Curve)
+	}
+	return &Curve{slices.Clone(c.points), c.shift, c.resets}
+}
+
+// encode packs the points for assets/curve.js: four varints each, which say how
+// far it is from what the points before it suggest. Most take one byte. The
+// arithmetic wraps at both ends, so every duration arrives exactly.
+func (c *Curve) encode() []byte {
+	var packed []byte
+	var last point
+	var pace time.Duration // from one read to the next
+	for _, p := range c.points {
+		reads, gap := time.Duration(p.read-last.read), p.at-last.at
+		for _, n := range [...]time.Duration{reads, gap - reads*pace, p.err - last.err, p.bound - last.bound} {
+			packed = binary.AppendVarint(packed, int64(n))
+		}
+		if last = p; reads > 0 {
+			pace = gap / reads
+		}
+	}
+	return packed
+}
