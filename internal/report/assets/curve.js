@@ -1,0 +1,58 @@
+// Curves: lists of {read, at, error, bound}, in the order of their reads.
+
+const wrap = n => BigInt.asIntN(64, n);
+
+function* varints(packed) {
+  let n = 0n, shift = 0n;
+  for (const char of atob(packed.replaceAll("-", "+").replaceAll("_", "/"))) {
+    const byte = char.charCodeAt(0);
+    n |= BigInt(byte & 0x7f) << shift;
+    shift += 7n;
+    if (byte < 0x80) {
+      yield (n >> 1n) ^ -(n & 1n);
+      n = shift = 0n;
+    }
+  }
+}
+
+// decode undoes Curve.encode. The sums are kept exact: in floating point, one
+// spike beyond 2^53 ns would shift every reading after it.
+function decode(packed) {
+  const numbers = [...varints(packed)], curve = [];
+  let read = 0n, at = 0n, error = 0n, bound = 0n, pace = 0n;
+  for (let i = 0; i < numbers.length; i += 4) {
+    const reads = numbers[i], gap = wrap(numbers[i + 1] + reads * pace);
+    read += reads;
+    at += gap;
+    error = wrap(error + numbers[i + 2]);
+    bound = wrap(bound + numbers[i + 3]);
+    if (reads > 0n) pace = gap / reads;
+    curve.push({read: Number(read), at: Number(at), error: Number(error), bound: Number(bound)});
+  }
+  return curve;
+}
+
+// within returns the points from min to max, and the one beyond each end.
+function within(curve, min, max) {
+  const after = curve.findIndex(p => p.at > max);
+  return curve.slice(Math.max(0, curve.findLastIndex(p => p.at < min)), after < 0 ? curve.length : after + 1);
+}
+
+// beside returns what a curve shows at a point of another. If that read was
+// thinned away, it is an estimate from the points on either side.
+function beside(curve, point) {
+  if (curve.includes(point)) return point;
+  const same = curve.findLast(p => p.read === point.read && p.at === point.at);
+  const i = curve.findLastIndex(p => p.at <= point.at), before = curve[i], after = curve[i + 1];
+  if (same || !before) return same;
+  const share = after ? (point.at - before.at) / (after.at - before.at) : 0;
+  return {...before, error: before.error + share * ((after ?? before).error - before.error), estimate: true};
+}
+
+// columns lays curves out for uPlot: one column of times, and one of heights for
+// each curve. uPlot.join would drop a spike that shares its tick with another read.
+function columns(curves, scale) {
+  const rows = curves.flatMap(curve => curve.map(point => ({curve, point}))).sort((a, b) => a.point.at - b.point.at);
+  const heights = curves.map(curve => rows.map(row => (row.curve === curve ? scale.height(row.point.error) : null)));
+  return [rows.map(row => row.point.at), ...heights];
+}

@@ -1,0 +1,100 @@
+// What is drawn on a chart besides its lines.
+
+const FONT = "11px system-ui, sans-serif";
+const LANE = 20; // the height of the strip above a chart, where faults are numbered
+
+// colour reads the style sheet, which has a light and a dark theme.
+const colour = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
+
+// paint calls draw with a context in CSS pixels, whose origin is the plot's corner.
+function paint(plot, draw) {
+  const {ctx, bbox} = plot, ratio = uPlot.pxRatio;
+  ctx.save();
+  ctx.setTransform(ratio, 0, 0, ratio, bbox.left, bbox.top);
+  Object.assign(ctx, {font: FONT, textAlign: "center", textBaseline: "middle", lineWidth: 1});
+  draw(ctx, bbox.width / ratio, bbox.height / ratio);
+  ctx.restore();
+}
+
+const clamp = (n, min, max) => Math.min(Math.max(n, min), max);
+
+// drawBand shades where the error is promised to stay. Each bound lasts to the next point.
+function drawBand(chart) {
+  const changes = chart.timer.filter((p, i, all) => i === 0 || p.bound !== all[i - 1].bound);
+  paint(chart.plot, (ctx, width, height) => {
+    const x = at => clamp(chart.x(at), 0, width), y = error => clamp(chart.y(error), 0, height);
+    ctx.fillStyle = colour("band");
+    ctx.beginPath();
+    changes.forEach(({at, bound}, i) => {
+      const end = (changes[i + 1] ?? chart.timer.at(-1)).at;
+      ctx.rect(x(at), y(bound), x(end) - x(at), y(-bound) - y(bound));
+    });
+    ctx.fill();
+  });
+}
+
+function drawRule(ctx, x, height, ink) {
+  ctx.strokeStyle = ink;
+  ctx.setLineDash([3, 3]);
+  ctx.beginPath();
+  ctx.moveTo(x, 0);
+  ctx.lineTo(x, height);
+  ctx.stroke();
+}
+
+// drawFaults gives each fault a rule where it starts, a bar while it lasts, and
+// its number in the list. Where they crowd, the earliest keeps its number.
+function drawFaults(chart) {
+  paint(chart.plot, (ctx, width, height) => {
+    const ink = colour("fault"), paper = colour("paper"), badges = [];
+    for (const {from, to, number} of chart.view.faults) {
+      const start = chart.x(from), end = chart.x(to), x = Math.max(start, 0);
+      if (end < 0 || start > width) continue;
+      ctx.fillStyle = ink;
+      ctx.fillRect(x, -LANE / 2 - 1, Math.min(end, width) - x, 2);
+      if (start >= 0) drawRule(ctx, x, height, ink);
+      const last = badges.at(-1)?.x ?? -Infinity;
+      if (x > last - 16) badges.push({number, x: Math.max(x, last + 17)});
+    }
+    for (const {number, x} of badges) {
+      const half = Math.max(8, ctx.measureText(number).width / 2 + 3);
+      ctx.fillStyle = ink;
+      ctx.beginPath();
+      ctx.roundRect(x - half, -LANE / 2 - 8, 2 * half, 16, 8);
+      ctx.fill();
+      ctx.fillStyle = paper;
+      ctx.fillText(number, x, -LANE / 2 + 0.5);
+    }
+  });
+}
+
+function drawResets(chart) {
+  paint(chart.plot, (ctx, width, height) => {
+    let free = 0; // where the last label ends
+    ctx.fillStyle = colour("muted");
+    for (const x of chart.resets.map(at => chart.x(at)).filter(x => x >= 0 && x <= width)) {
+      drawRule(ctx, x, height, ctx.fillStyle);
+      if (x < free) continue;
+      ctx.fillText("reset", x + 18, height - 8);
+      free = x + 36;
+    }
+  });
+}
+
+// drawViolations crosses the read that first broke each property.
+function drawViolations(chart) {
+  paint(chart.plot, (ctx, width, height) => {
+    ctx.beginPath();
+    for (const {at, error} of chart.violations) {
+      const x = chart.x(at), y = clamp(chart.y(error), 0, height);
+      if (x < 0 || x > width + 1) continue;
+      for (const arm of [-4.5, 4.5]) {
+        ctx.moveTo(x - 4.5, y - arm);
+        ctx.lineTo(x + 4.5, y + arm);
+      }
+    }
+    // A halo keeps the cross clear of the lines under it.
+    Object.assign(ctx, {lineCap: "round", lineWidth: 5.5, strokeStyle: colour("paper")}).stroke();
+    Object.assign(ctx, {lineWidth: 2.5, strokeStyle: colour("broken")}).stroke();
+  });
+}
