@@ -80,7 +80,7 @@ func (t *tally) clock(c *clockPlan) {
 		if g.active {
 			t.note(&t.Jumped, t.now, t.now)
 		} else {
-			t.note(&t.Jumped, g.endedAt-1, g.due)
+			t.note(&t.Jumped, g.activeTo, g.due)
 		}
 	}
 	for _, hold := range c.holds {

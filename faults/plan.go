@@ -91,7 +91,7 @@ func (p *plan) trigger(ts times, reads, call int) *trigger {
 	if call < 0 {
 		p.refuse("call", "may not be negative")
 	}
-	tr := &trigger{times: ts, reads: max(reads, 1), call: call, endedAt: Never}
+	tr := &trigger{times: ts, reads: max(reads, 1), call: call, activeTo: Never}
 	p.triggers = append(p.triggers, tr)
 	return tr
 }

@@ -82,11 +82,11 @@ type trigger struct {
 	times
 	reads, call int
 
-	due     time.Duration
-	fired   uint64
-	left    int
-	active  bool
-	endedAt time.Duration
+	due      time.Duration
+	fired    uint64
+	left     int
+	active   bool
+	activeTo time.Duration // the latest true time in a read that it marked
 }
 
 func (tr *trigger) beginRead(now time.Duration) {
@@ -97,10 +97,11 @@ func (tr *trigger) beginRead(now time.Duration) {
 		}
 	}
 	if tr.active {
-		tr.endedAt = now
+		tr.activeTo = max(tr.activeTo, now-1)
 	}
 	if tr.active = tr.left > 0; tr.active {
 		tr.left--
+		tr.activeTo = now
 	}
 }
 

@@ -39,7 +39,7 @@ type unpromised struct{ reason string }
 
 func (u *unpromised) applies(r *Reading, t *terms) bool {
 	if r.Bound == 0 && u.reason == "" {
-		u.reason = cmp.Or(t.unbounded, "the counter fooled the fast path")
+		u.reason = cmp.Or(t.unbounded, fastPathFooled)
 	}
 	return r.Bound != 0
 }

@@ -88,6 +88,8 @@ func (p *probe) CPUClock() time.Duration {
 	return p.machine.CPUClock()
 }
 
+const fastPathFooled = "the counter fooled the fast path"
+
 // fooled reports whether the present read is a fast path's exception: it went
 // unchecked, and the counter looked well but had lost over two windows.
 func (p *probe) fooled(window, now time.Duration) bool {

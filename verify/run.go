@@ -51,7 +51,6 @@ func newRun(sub Subject, m machine, now func() time.Duration, observe func(Readi
 	r := &run{subject: sub, observe: observe, probe: newProbe(m, now)}
 	r.checkers = [...]checker{new(monotonic), new(bounded), new(live), new(smooth), new(recovers)}
 	r.terms.resolution = sub.Resolution
-	r.terms.grain = arith.Duration(2, m.Frequency()) + 2*time.Microsecond
 	for i, p := range Properties() {
 		result := Result{Property: p, Status: NotChecked}
 		if len(sub.Properties) == 0 || slices.Contains(sub.Properties, p) {

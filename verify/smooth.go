@@ -18,8 +18,8 @@ func (s *smooth) begin(*Reading) { s.intervals = intervals{} }
 
 func (s *smooth) check(r *Reading, t *terms) string {
 	switch {
-	case t.unsmooth != "":
-		s.reason = cmp.Or(s.reason, t.unsmooth)
+	case t.unsmooth != "" || t.excused:
+		s.reason = cmp.Or(s.reason, t.unsmooth, fastPathFooled)
 		return ""
 	case r.Corrections > 0 && !t.steppedBack:
 		return "it reported a correction, though both clocks were honest"

@@ -15,14 +15,14 @@ type terms struct {
 	zero       Reading
 	highest    time.Duration // of the readings since zero
 	resolution time.Duration
-	grain      time.Duration // 2 counts + 2 µs
 
 	unbounded string
 	leeway    time.Duration // on top of the bound
 
 	unsmooth    string
 	tolerance   tolerance
-	steppedBack bool // the tick did, in this read, which is worth a correction
+	grain       time.Duration // 2 counts + 2 µs
+	steppedBack bool          // the tick did, in this read, which is worth a correction
 
 	unrecovered     string
 	recoveredAt     time.Duration
@@ -139,7 +139,7 @@ func (s *simulation) stepBack(r *Reading) {
 		if counts > step {
 			s.stepLeeway += counts
 		}
-		s.driftLeeway = arith.Add(s.driftLeeway, 2*step+gap/1999+r.Return-r.Call)
+		s.driftLeeway = arith.Add(s.driftLeeway, 2*step+counts+gap/1999+r.Return-r.Call)
 	}
 }
 
@@ -178,6 +178,7 @@ func (s *simulation) settle() {
 	t.unbounded = cmp.Or(irregular, why(s.tick.Stalled != faults.Never, "the tick stalled"),
 		why(s.tick.SetBacks > 0, tooNarrow))
 	t.unsmooth = cmp.Or(t.unbounded, why(s.counterLies(), "the counter lied"), tooNarrow)
+	t.grain = arith.Duration(2*uint64(faults.TrueSpeed), s.probe.frequency)/time.Duration(s.counter.Slowest) + 2*time.Microsecond
 	t.leeway, t.tolerance = s.stepLeeway, noDrift
 	if s.drifts() {
 		t.leeway, t.tolerance = arith.Add(s.stepLeeway, s.driftLeeway), drifting

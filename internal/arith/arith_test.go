@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	_ "github.com/tickproof/tickproof/internal/seeded"
 )
 
 // words leans toward powers of two, where carries and overflows happen.

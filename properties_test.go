@@ -1,0 +1,161 @@
+package tickproof_test
+
+// The contract, as properties. Package verify judges each run against true time.
+// For a long run: go test -run 'Timer|Ogre' -rapid.checks 100000 -rapid.seed 0
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/scenario"
+	"github.com/tickproof/tickproof/timer"
+	"github.com/tickproof/tickproof/verify"
+	"github.com/tickproof/tickproof/verify/verifytest"
+)
+
+// Whatever both clocks do, no reading is negative or below an earlier one.
+func TestTimerIsMonotonic(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := verifytest.Scenarios().Draw(t, "scenario")
+		requireStatus(t, verify.Held, verify.Monotonic, ours, s)
+	})
+}
+
+// While the tick is sound, the counter may do anything: every reading is within
+// Bound of true time, and Bound is at most 2G + 5 µs (and two windows).
+func TestTimerIsBounded(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := anyMachine(t).readAnyhow().with(counterFaults)
+		verdict := requireHeldUnlessFooled(t, verify.Bounded, ours, s.Scenario)
+		require.LessOrEqual(t, verdict.Bound, 2*s.step+5*time.Microsecond+2*ours.Window)
+	})
+}
+
+// Under the same conditions, two equal readings are at most 2 x Bound apart.
+func TestTimerIsLive(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := anyMachine(t).readAnyhow().with(counterFaults)
+		requireHeldUnlessFooled(t, verify.Live, ours, s.Scenario)
+	})
+}
+
+// With a counter that is honest to 500 ppm, every interval is right within 0.2%,
+// and nothing is corrected: not idle gaps, wraps, long uptimes or preemption.
+func TestTimerIsSmooth(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := machineThatWrapsSlowly(t).readAnyhow().with(noFaults)
+		verdict := requireStatus(t, verify.Held, verify.Smooth, ours, s.Scenario)
+		require.Zero(t, verdict.Corrections)
+	})
+}
+
+// Read densely, the timer is smooth again 3 s after a leap or glitch, within 1%
+// 10 s after a stall, and within 2% 10 s after a change of rate.
+func TestTimerRecovers(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := machineThatWrapsSlowly(t).withFaultToRecoverFrom()
+		requireStatus(t, verify.Held, verify.Recovers, ours, s.Scenario)
+	})
+}
+
+// When the tick steps back, an honest counter carries the timer across.
+func TestTimerCrossesAStepBackOfTheTick(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := wideMachine(t).withTickSteppingBack()
+		for _, p := range []verify.Property{verify.Bounded, verify.Live, verify.Smooth} {
+			require.Positive(t, requireStatus(t, verify.Held, p, ours, s.Scenario).Corrections)
+		}
+	})
+}
+
+// No mixture of faults that hunt can draw breaks any promise that applies.
+func TestTimerKeepsEveryPromise(t *testing.T) {
+	forEachForm(t, func(t *rapid.T, ours verify.Subject) {
+		s := verifytest.Scenarios().Draw(t, "scenario")
+		require.NoError(t, ours.Check(s), "%s", s.Marshal())
+	})
+}
+
+// Ogre's rule does what it was written for.
+func TestOgreKeepsItsBoundUnderQ274323(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		requireStatus(t, verify.Held, verify.Bounded, builtin("ogre"), q274323(t))
+	})
+}
+
+func TestOgreIsSavedFromMigrationByPinning(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := migration(t, signed(between(time.Microsecond, 2*time.Second)).Draw(t, "skew"))
+		requireStatus(t, verify.Held, verify.Monotonic, builtin("ogre"), s)
+		requireStatus(t, verify.Held, verify.Bounded, builtin("ogre"), s)
+	})
+}
+
+// The checks can fail: the harness catches what it must.
+
+func TestOgreGoesBackwardsWhenPinningIsRefused(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := migration(t, -59*time.Millisecond)
+		s.Faults = append(s.Faults, faults.RefusePin{})
+		verdict := requireStatus(t, verify.Broken, verify.Monotonic, builtin("ogre"), s)
+		require.InDelta(t, 59*time.Millisecond-s.Reads.Every, verdict.WorstBackStep, float64(2*time.Microsecond))
+	})
+}
+
+func TestNaiveBreaksOnALeap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		requireStatus(t, verify.Broken, verify.Bounded, builtin("naive"), q274323(t))
+	})
+}
+
+func TestEachPropertyHasABaselineThatBreaksIt(t *testing.T) {
+	for _, c := range []struct {
+		property        verify.Property
+		timer, scenario string
+	}{
+		{verify.Monotonic, "naive", "lost-carry"},
+		{verify.Bounded, "clamp", "q274323"},
+		{verify.Live, "clamp", "allwinner-a64"},
+		{verify.Smooth, "tick", "healthy"},
+		{verify.Recovers, "ogre", "frequency-scaling"},
+	} {
+		s, _ := scenario.Named(c.scenario)
+		requireStatus(t, verify.Broken, c.property, builtin(c.timer), s)
+		requireStatus(t, verify.Held, c.property, builtin("tickproof"), s)
+	}
+}
+
+// forEachForm checks a property with the fast path off and on, and pinned.
+func forEachForm(t *testing.T, property func(*rapid.T, verify.Subject)) {
+	for _, name := range []string{"tickproof", "tickproof-fast", "tickproof-pinned"} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) { property(t, builtin(name)) }))
+	}
+}
+
+func builtin(name string) verify.Subject {
+	sub, _ := verify.Builtin(name)
+	return sub
+}
+
+// requireStatus takes "not promised" for a failure, so no property passes idly.
+func requireStatus(t require.TestingT, want verify.Status, p verify.Property, sub verify.Subject, s scenario.Scenario) verify.Verdict {
+	verdict, err := verify.Run(sub, s, nil)
+	require.NoError(t, err)
+	require.Equal(t, want, verdict.Result(p).Status, "%s: %s\n%s", p, verdict.Result(p).Detail, s.Marshal())
+	return verdict
+}
+
+// requireHeldUnlessFooled allows for the fast path's one exception: unchecked
+// reads of a counter that has lost time. All the other reads are still judged.
+func requireHeldUnlessFooled(t *rapid.T, p verify.Property, sub verify.Subject, s scenario.Scenario) verify.Verdict {
+	verdict, err := verify.Run(sub, s, nil)
+	require.NoError(t, err)
+	if sub.Window == timer.Window && verdict.Result(p).Detail == "the counter fooled the fast path" {
+		return verdict
+	}
+	return requireStatus(t, verify.Held, p, sub, s)
+}
