@@ -129,7 +129,7 @@ func Quote(s string) string { return fmt.Sprintf("%.60q", s) }
 // Suggest words the mend for a name that is none of the known ones.
 func Suggest(name string, known []string) string {
 	name = strings.ToLower(fmt.Sprintf("%.60s", name))
-	nearest, least := "", len(name)/3+2
+	nearest, least := "", len(name)/4+2
 	for _, k := range known {
 		distance := levenshtein.ComputeDistance(name, k)
 		if len(name) > 3 && strings.Contains(k, name) {

@@ -1,0 +1,59 @@
+//go:build linux && (amd64 || arm64) && !purego
+
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickproof/tickproof/internal/arith"
+)
+
+func withClocksource(t *testing.T, name string) Source {
+	file := filepath.Join(t.TempDir(), "current_clocksource")
+	require.NoError(t, os.WriteFile(file, []byte(name+"\n"), 0o600))
+	return chooseByKernel(file)
+}
+
+func TestTheCounterIsUsedOnlyIfTheKernelUsesIt(t *testing.T) {
+	require.IsType(t, &hardware{}, withClocksource(t, counterClocksource))
+
+	demoted := withClocksource(t, "hpet")
+	require.IsType(t, &monotonic{}, demoted)
+	require.Contains(t, demoted.Traits().Reason, "hpet")
+
+	unknown := chooseByKernel(filepath.Join(t.TempDir(), "missing"))
+	require.IsType(t, &monotonic{}, unknown)
+	require.Contains(t, unknown.Traits().Reason, "unknown")
+}
+
+// Under an emulator System sees the host's clocksource, so this asks for the
+// hardware counter by name.
+func TestTheHardwareCounterKeepsTime(t *testing.T) {
+	src := withClocksource(t, counterClocksource)
+	firstCount, firstNanos := readTogether()
+	time.Sleep(50 * time.Millisecond)
+	bare := src.Counter()
+	count, nanos := readTogether()
+	require.InEpsilon(t, nanos-firstNanos, int64(arith.Duration(count-firstCount, src.Frequency())), 0.02)
+	require.Less(t, firstCount, bare)
+	require.LessOrEqual(t, bare, count)
+}
+
+// Only here is the instruction itself within reach, to set beside BenchmarkElapsed.
+func BenchmarkBareCounter(b *testing.B) {
+	b.Run("call=unordered", func(b *testing.B) {
+		for b.Loop() {
+			readCounter()
+		}
+	})
+	b.Run("call=ordered", func(b *testing.B) {
+		for b.Loop() {
+			readOrderedCounter()
+		}
+	})
+}
