@@ -52,25 +52,41 @@ class Chart {
 
   axes() {
     const {scale} = this.view;
-    const axis = () => ({font: FONT, stroke: colour("muted"), ticks: {show: false}, grid: {stroke: colour("grid"), width: 1}});
+    const axis = () => ({
+      font: FONT,
+      stroke: colour("muted"),
+      ticks: {show: false},
+      grid: {stroke: colour("grid"), width: 1},
+      incrs: [1e21], // unused, but uPlot hides an axis unless one of these is wide enough
+    });
+    // Longer labels need more room, and their length is known only by trying.
     const times = (plot, _, min, max) => {
       const fine = multiples(min, max, this.box.clientWidth / 60);
       const longest = Math.max(0, ...fine.map(at => instant(at).length));
       return multiples(min, max, Math.max(2, this.box.clientWidth / (48 + 7 * longest)));
     };
+    const errors = (plot, _, min, max) => scale.marks(min, max);
     return [
-      {...axis(), size: 26, incrs: STEPS, space: 1, splits: times, values: (_, marks) => marks.map(instant)},
-      {...axis(), size: 60, incrs: [1e-3, 1, 1e21], space: 1e-3, splits: (plot, _, min, max) => scale.marks(min, max),
-        values: (_, marks) => marks.map(y => signed(scale.error(y) * (1 + 1e-9), 3))},
+      {...axis(), size: 26, splits: times, values: (_, marks) => marks.map(instant)},
+      {...axis(), size: 60, splits: errors, values: (_, marks) => marks.map(y => signed(Math.round(scale.error(y)), 3))},
     ];
   }
 
+  // line leaves out the pauses, for drawPauses, but not the nulls that columns put in.
+  line(name, width) {
+    const gaps = plot => pauses(this, this[name]).map(pair => {
+      const [from, to] = pair.map(point => clamp(plot.valToPos(point.at, "x", true), -1e5, 1e5));
+      return [from + width / 2, to - width / 2];
+    });
+    return {stroke: colour(name), width, gaps, points: {show: false}};
+  }
+
   options() {
-    const line = (name, width) => ({stroke: colour(name), width, spanGaps: true, points: {show: false}});
     const zoom = plot => {
       const {left, width} = plot.select;
       if (width > 0) this.view.zoom(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
     };
+    // uPlot draws a moment later, by when a newer plot may have taken this one's place.
     const marks = (...layers) => layers.map(draw => plot => plot === this.plot && draw(this));
     const {range} = this.view, heights = this.heights();
     return {
@@ -81,9 +97,14 @@ class Chart {
       cursor: {y: false, points: {show: false}, drag: {setScale: false, dist: 4}, bind: {dblclick: () => null}},
       scales: {x: {time: false, range: () => range}, y: {range: () => heights}},
       axes: this.axes(),
-      series: [{}, line("counter", 4), line("timer", 1.5)],
+      series: [{}, this.line("counter", 4), this.line("timer", 1.5)],
       plugins: [hover(this)],
-      hooks: {drawClear: marks(drawBand), drawAxes: marks(drawFaults, drawResets), draw: marks(drawViolations), setSelect: [zoom]},
+      hooks: {
+        drawClear: marks(drawBand),
+        drawAxes: marks(drawFaults, drawResets, drawPauses),
+        draw: marks(drawViolations),
+        setSelect: [zoom],
+      },
     };
   }
 }

@@ -43,7 +43,7 @@ function drawRule(ctx, x, height, ink) {
 }
 
 // drawFaults gives each fault a rule where it starts, a bar while it lasts, and
-// its number in the list. Where they crowd, the earliest keeps its number.
+// its number in the list. Where they crowd, some go without a number.
 function drawFaults(chart) {
   paint(chart.plot, (ctx, width, height) => {
     const ink = colour("fault"), paper = colour("paper"), badges = [];
@@ -64,6 +64,38 @@ function drawFaults(chart) {
       ctx.fill();
       ctx.fillStyle = paper;
       ctx.fillText(number, x, -LANE / 2 + 0.5);
+    }
+  });
+}
+
+// pauses returns the pairs of successive reads that are far apart on a chart. A solid
+// line there would claim to know the error in between.
+function pauses(chart, curve) {
+  const [min, max] = chart.view.range, long = (max - min) / 80, points = within(curve, min, max);
+  return points.slice(1).map((to, i) => [points[i], to]).filter(([from, to]) => to.read - from.read <= 1 && to.at - from.at > long);
+}
+
+// drawPauses dots the reads around each pause, and joins them with a dotted line.
+function drawPauses(chart) {
+  paint(chart.plot, (ctx, width, height) => {
+    ctx.beginPath();
+    ctx.rect(-3, 0, width + 6, height);
+    ctx.clip();
+    for (const [name, radius] of [["counter", 3.5], ["timer", 2]]) {
+      const lines = new Path2D(), dots = new Path2D();
+      for (const pair of pauses(chart, chart[name])) {
+        const [[x0, y0], [x1, y1]] = pair.map(point => [chart.x(point.at), chart.y(point.error)]);
+        // A deep zoom puts the ends further off than a canvas can reckon.
+        const cut = x => [x, y0 + (y1 - y0) * (x - x0) / (x1 - x0)];
+        const ends = [cut(Math.max(x0, -10)), cut(Math.min(x1, width + 10))];
+        lines.moveTo(...ends[0]);
+        lines.lineTo(...ends[1]);
+        for (const [x, y] of ends) dots.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius);
+      }
+      Object.assign(ctx, {strokeStyle: colour(name), fillStyle: colour(name), lineWidth: radius * 0.75});
+      ctx.setLineDash([2, 4]);
+      ctx.stroke(lines);
+      ctx.fill(dots);
     }
   });
 }

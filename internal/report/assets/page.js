@@ -29,8 +29,8 @@ class View {
 
   // end counts violations too: a read that panicked is on no curve.
   get end() {
-    const lists = [this.counter, ...this.charts.flatMap(chart => [chart.timer, chart.violations])];
-    return Math.max(1e3, ...lists.flatMap(list => list.slice(-5)).map(point => point.at));
+    const points = [this.counter.at(-1), ...this.charts.flatMap(chart => [chart.timer.at(-1), ...chart.violations])];
+    return Math.max(1e3, ...points.map(point => point?.at ?? 0));
   }
 
   // zoom stops short of the depth at which floating point could not tell pixels apart.
@@ -48,7 +48,7 @@ class View {
   #show(zoom) {
     this.#zoom = zoom;
     this.reset.disabled = !zoom;
-    // uPlot is still handling the drag that led here, and must outlive that.
+    // uPlot may still be handling the drag that led here, and must outlive that.
     queueMicrotask(() => this.charts.forEach(chart => chart.redraw()));
   }
 }

@@ -54,9 +54,9 @@ const SYMLOG = {
   height: ns => Math.asinh(ns / 1e3),
   error: height => Math.sinh(height) * 1e3,
   marks(min, max) {
-    const ladder = max - min < 22
-      ? [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, SECOND, 10 * SECOND, 100 * SECOND]
-      : [1e6, SECOND, HOUR, 100 * DAY, 200 * YEAR];
+    const ladder = max - min < 16 ? [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, SECOND]
+      : max - min < 36 ? [1e4, 1e6, 1e8, 10 * SECOND, 15 * MINUTE, 2 * DAY]
+      : [1e6, SECOND, 2 * HOUR, 100 * DAY, 200 * YEAR];
     return [...ladder.map(ns => -ns).reverse(), 0, ...ladder].map(this.height).filter(y => min <= y && y <= max);
   },
 };
