@@ -48,7 +48,7 @@ func dial(ctx context.Context, argv []string, opts Options) (*conn, handshake, e
 		c.cancel(nil)
 		return nil, handshake{}, fmt.Errorf("cannot start the timer: %w", err)
 	}
-	c.process, c.in, c.out = p, bufio.NewReaderSize(p.stdout, maxLine), bufio.NewWriter(p.stdin)
+	c.process, c.in, c.out = p, bufio.NewReaderSize(eager(p.stdout), maxLine), bufio.NewWriter(p.stdin)
 	c.watchdog = time.AfterFunc(c.timeout, func() { c.cancel(errTimeout) })
 
 	line, err := c.receive()
@@ -108,17 +108,19 @@ func (c *conn) lost(unfinished string) error {
 	if c.pending != "" {
 		awaited = fmt.Sprintf("its answer to %q", c.pending)
 	}
-	late := fmt.Sprintf("did not send %s within %s", awaited, text.Duration(c.timeout))
-
-	switch {
-	case cause == nil:
+	if cause == nil {
 		return c.explain(fmt.Errorf("%s before %s", ending, awaited))
-	case !errors.Is(cause, errTimeout):
+	}
+	if !errors.Is(cause, errTimeout) {
 		return fmt.Errorf("timer %s was stopped: %w", c.name, cause)
-	case unfinished != "":
-		return c.explain(fmt.Errorf("%s, only %s; %s", late, text.Quote(unfinished), flushEachLine))
-	case c.received > 0:
-		return c.explain(fmt.Errorf("%s; request %d, %s, was its last; %s", late, c.received, text.Quote(c.line), flushEachLine))
+	}
+
+	late := fmt.Sprintf("did not send %s within %s", awaited, text.Duration(c.timeout))
+	if c.received > 0 {
+		late += fmt.Sprintf("; request %d, %s, was its last", c.received, text.Quote(c.line))
+	}
+	if unfinished != "" {
+		late += fmt.Sprintf("; it left %s unfinished", text.Quote(unfinished))
 	}
 	return c.explain(fmt.Errorf("%s; %s", late, flushEachLine))
 }
