@@ -220,6 +220,7 @@ func (r *run) setBound() {
 }
 
 func (r *run) fail(i int, detail string) {
+	r.reading.Breaks = true
 	r.verdict.Results[i] = Result{r.verdict.Results[i].Property, Broken, detail, r.reading}
 	r.active = slices.DeleteFunc(slices.Clone(r.active), func(j int) bool { return j == i })
 }

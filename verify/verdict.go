@@ -54,6 +54,7 @@ type Reading struct {
 	Error        time.Duration // how far Value is from the nearest that true elapsed time can have been
 	Bound        time.Duration // how far it may be; 0 where no bound is promised
 	Corrections  int64         // how many the timer reported in this read
+	Breaks       bool          // it is the first to break some property
 }
 
 // A Result is the outcome for one property.

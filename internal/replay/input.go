@@ -1,0 +1,121 @@
+// Package replay takes timers through whatever a user names: a scenario file, a
+// scenario of the catalogue, or a trace. It sums up what each timer did.
+package replay
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/scenario"
+	"github.com/tickproof/tickproof/trace"
+	"github.com/tickproof/tickproof/verify"
+	"github.com/tickproof/tickproof/verify/diagnose"
+)
+
+// An Input is a scenario, or a trace and the faults named in it.
+type Input struct {
+	Scenario scenario.Scenario
+	Trace    *Trace // nil for a scenario
+}
+
+// A Trace is a file that can be read once for each timer.
+type Trace struct {
+	diagnose.Report
+	Header trace.Header
+
+	path    string
+	options trace.Options
+}
+
+// Open reads the file of that name or, if there is none, looks in the catalogue.
+func Open(name string, opts trace.Options) (Input, error) {
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fromCatalogue(name)
+	}
+	if err != nil {
+		return Input{}, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+
+	head, err := io.ReadAll(io.LimitReader(file, 64<<10))
+	if err != nil {
+		return Input{}, err
+	}
+	whole := io.MultiReader(bytes.NewReader(head), file)
+	if strings.EqualFold(filepath.Ext(name), ".toml") || looksLikeScenario(head) {
+		s, err := scenario.Parse(whole, name)
+		if s.Name == "" {
+			s.Name = stem(name)
+		}
+		return Input{Scenario: s}, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return Input{}, fmt.Errorf("%s: a trace is read more than once, so it must be a file; save it first", name)
+	}
+	return openTrace(whole, name, opts)
+}
+
+func fromCatalogue(name string) (Input, error) {
+	var names []string
+	for _, s := range scenario.Catalogue() {
+		if s.Name == name {
+			return Input{Scenario: s}, nil
+		}
+		names = append(names, s.Name)
+	}
+	if strings.ContainsAny(name, `./\`) {
+		return Input{}, fmt.Errorf("there is no file %q", name)
+	}
+	return Input{}, fmt.Errorf("%q is neither a file nor in the catalogue; %s", name, text.Suggest(name, names))
+}
+
+var scenarioLine = regexp.MustCompile(`(?m)^\s*(\[\[?\s*(fault|machine|reads)|(story|fault|machine\.\w+|reads\.\w+)\s*=)`)
+
+// looksLikeScenario drops zero bytes and byte-order marks, to see through UTF-16.
+func looksLikeScenario(head []byte) bool {
+	return scenarioLine.Match(bytes.TrimLeft(bytes.ReplaceAll(head, []byte{0}, nil), "\ufeff\xff\xfe"))
+}
+
+func stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+func openTrace(r io.Reader, path string, opts trace.Options) (Input, error) {
+	rows, err := trace.NewReader(r, path, opts)
+	if err != nil {
+		return Input{}, err
+	}
+	report, err := diagnose.Trace(rows)
+	if err != nil {
+		return Input{}, err
+	}
+	report.Scenario.Name, report.Scenario.Source = stem(path), "the trace "+filepath.Base(path)
+	opts.Warn = nil // once is enough
+	return Input{report.Scenario, &Trace{report, rows.Header(), path, opts}}, nil
+}
+
+// Run takes one timer through the input.
+func (in Input) Run(sub verify.Subject, observe func(verify.Reading)) (verify.Verdict, error) {
+	if in.Trace == nil {
+		return verify.Run(sub, in.Scenario, observe)
+	}
+	file, err := os.Open(in.Trace.path)
+	if err != nil {
+		return verify.Verdict{}, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	rows, err := trace.NewReader(file, in.Trace.path, in.Trace.options)
+	if err != nil {
+		return verify.Verdict{}, err
+	}
+	return verify.RunTrace(sub, rows, observe)
+}
