@@ -39,6 +39,3 @@ type Report struct {
 	Problems []string `json:"problems"`
 	Notes    []string `json:"notes"` // worth knowing, but no cause for alarm
 }
-
-// Facts returns the measurements as labels and values, in plain words.
-func (r Report) Facts() [][2]string { return [][2]string{{"source", r.Source}} }

@@ -1,4 +1,20 @@
-// Package diagnose names the faults in a trace.
+// Package diagnose names the faults in a trace, and makes of them a scenario
+// that does on a simulated machine what the recorded one did.
+//
+// It names leaps, glitches, stalls, changes of rate, cores whose counters
+// disagree, and the first wrap of each clock. An honest trace has no faults but
+// wraps: the counter may drift by 0.1%, and a row may be preempted for as long
+// as its second tick shows. With rows that are close together, a fault that
+// stands apart from others is found if it is larger than four tick steps, eight
+// counts, 4 µs and 0.4% of the time between rows, all added up.
+//
+// A trace has no true time, and a leap of the counter looks just like a stall
+// of the tick. So the tick is trusted unless it steps back or plainly stands
+// still, and a fault that both clocks share is not seen. Times are the tick's,
+// from the first row, with what the tick lost put back.
+//
+// A trace of any length takes constant memory, and gives the same report on
+// every platform. The file docs/diagnosis.md says how exact the results are.
 package diagnose
 
 import (
@@ -18,17 +34,21 @@ type Report struct {
 	// Scenario is the trace's machine, a read schedule like its own, and the
 	// faults found, in order of time. It is always valid.
 	Scenario scenario.Scenario
-	Omitted  int64 // faults found past the limit on how many are kept
+	Omitted  int64 // faults found past the first 1,000, and left out
 }
 
-// Trace reads rows to their end, and names their faults.
+// Trace reads rows to their end, and names their faults. Its only errors are
+// those of rows.
 func Trace(rows *trace.Reader) (Report, error) {
-	var r Report
-	for ; ; r.Rows++ {
-		if _, err := rows.Read(); errors.Is(err, io.EOF) {
-			return r, nil
-		} else if err != nil {
+	f := newFinder(rows.Header())
+	for {
+		s, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return f.report(), nil
+		}
+		if err != nil {
 			return Report{}, err
 		}
+		f.add(s)
 	}
 }

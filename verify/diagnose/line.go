@@ -1,0 +1,114 @@
+package diagnose
+
+import (
+	"time"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/arith"
+)
+
+const (
+	honest    = faults.TrueSpeed
+	topSpeed  = 1000 * honest // that a Rate can have
+	boundless = faults.Speed(horizon)
+)
+
+// scale returns d x times / over, for an over that is not 0.
+func scale(d time.Duration, times, over faults.Speed) time.Duration {
+	if (times < 0) != (over < 0) {
+		d = -d
+	}
+	return signed(int64(d), func(n uint64) time.Duration {
+		return time.Duration(min(arith.MulDiv(n, uint64(max(times, -times)), uint64(max(over, -over))), uint64(horizon)))
+	})
+}
+
+func speed(counted, passed time.Duration) faults.Speed {
+	if passed <= 0 {
+		return boundless
+	}
+	return faults.Speed(scale(counted, honest, faults.Speed(passed)))
+}
+
+// A cone is a range of speeds of the counter.
+type cone struct{ slowest, fastest faults.Speed }
+
+func (k cone) empty() bool { return k.slowest > k.fastest }
+
+// narrow drops the speeds that do not lead from one point to the other. It
+// leaves 100 ppm to spare, since no real rate is quite steady.
+func (c *clocks) narrow(k cone, from, to point) cone {
+	counted := to.counter - from.counter
+	spare := c.grain + counted.Abs()/10_000
+	return cone{
+		max(k.slowest, speed(counted-spare, to.latest-from.tick)),
+		min(k.fastest, speed(counted+spare, to.tick-from.latest)),
+	}
+}
+
+// A line is a disagreement, its head, and those after it that one steady speed
+// explains. A leap is a head alone. A wrong rate is a long line, because it
+// leaves one band after another.
+type line struct {
+	head   disagreement
+	last   point
+	cone   cone
+	sloped bool // there is more to it than the head
+
+	// These are set when the head is named.
+	start     time.Duration // of the slope
+	headStart time.Duration // how much of a stall of the tick lies in the head
+}
+
+func newLine(head disagreement) *line {
+	return &line{head: head, last: head.to, cone: cone{0, boundless}}
+}
+
+// through returns the speeds at which the line would pass through p.
+func (c *clocks) through(l *line, p point) cone {
+	return c.narrow(c.narrow(l.cone, l.head.to, p), l.last, p)
+}
+
+// join adds d to the line, if it lies on it.
+func (c *clocks) join(l *line, d disagreement) bool {
+	longer := *l
+	longer.cone, longer.last = c.through(l, d.from), d.from
+	longer.cone, longer.last = c.through(&longer, d.to), d.to
+	if longer.sloped = true; longer.cone.empty() || d.tickSteppedBack() {
+		return false
+	}
+	*l = longer
+	return true
+}
+
+// stretch adds p to the line if a clock has stood still all along it. That
+// finds the very row at which a stall ends.
+func (c *clocks) stretch(l *line, p point) bool {
+	first := l.head.to
+	still := p.tick == first.tick
+	if l.head.gain() < 0 {
+		still = p.counter == first.counter
+	}
+	if !still || p.Core != l.last.Core {
+		return false
+	}
+	l.cone, l.last = c.through(l, p), p
+	l.sloped = l.sloped || !c.agree(first, p)
+	return true
+}
+
+func (l *line) counted() time.Duration { return l.last.counter - l.head.to.counter }
+func (l *line) passed() time.Duration  { return l.last.tick - l.head.to.tick }
+
+func (l *line) speed() faults.Speed {
+	if !l.sloped {
+		return honest
+	}
+	return max(0, speed(l.counted(), l.passed()))
+}
+
+// tickStood reports whether the line is the counter running on without the tick.
+// A last partial step of the tick may have joined it.
+func (c *clocks) tickStood(l *line) bool {
+	return l.speed() > 2*topSpeed || l.speed() > 2*honest && l.passed() <= 2*c.Traits.TickStep
+}
