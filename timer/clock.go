@@ -1,10 +1,12 @@
 package timer
 
 import (
-	"math/rand/v2"
+	"github.com/tickproof/tickproof/internal/arith"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
+	_ "unsafe"
 
 	"github.com/tickproof/tickproof/source"
 )
@@ -16,6 +18,7 @@ import (
 // the cores' counters agreeing. Until a disagreement is seen, a step back is at
 // most [Window].
 type Clock struct {
+	fast    bool
 	counter source.Orderer
 	epoch   atomic.Pointer[time.Time] // when the reading was zero
 	shared  sharedWindow
@@ -41,6 +44,7 @@ func newClock(src source.Source, o options, now func() time.Time) (*Clock, error
 	}
 	ordered := inOrder(src)
 	c.counter, c.guard.src = ordered.Orderer, ordered
+	c.fast = c.guard.hasFastPath()
 	c.startAt(now)
 	return c, nil
 }
@@ -53,7 +57,14 @@ func (c *Clock) Now() time.Time {
 }
 
 // Since returns the time since t, and saturates as time.Since does.
-func (c *Clock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+func (c *Clock) Since(t time.Time) time.Duration {
+	reading := c.read()
+	epoch := c.epoch.Load()
+	if before := epoch.Sub(t); before != math.MinInt64 {
+		return arith.Add(before, reading) // the same as below, but cheaper
+	}
+	return epoch.Add(reading).Sub(t)
+}
 
 // Until returns the time until t, and saturates as time.Until does.
 func (c *Clock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
@@ -69,21 +80,28 @@ func (c *Clock) Stats() Stats {
 }
 
 func (c *Clock) read() time.Duration {
-	var w window
-	version := c.shared.load(&w)
-	if w.span > 0 {
-		// Counting reads would be a write, so checks are forced at random.
-		forced := rand.Uint32()%readsPerCheck == 0
-		if offset := c.counter.OrderedCounter() - w.from; offset > 0 && offset < w.span {
-			if forced && c.mu.TryLock() {
-				return c.checkAndUnlock()
-			}
-			return w.at(offset)
-		}
+	if !c.fast {
+		c.mu.Lock()
+		return c.checkAndUnlock()
 	}
+	// The counter goes first, so that the rest is done while it is on its way.
+	count := c.counter.OrderedCounter()
+	w, version := c.shared.load()
+	offset := count - w.from
+	if offset == 0 || offset >= w.span {
+		return c.renew(version)
+	}
+	// Counting reads would be a write, so checks are forced at random.
+	if cheaprand()%readsPerCheck == 0 && c.mu.TryLock() {
+		return c.checkAndUnlock()
+	}
+	return w.at(offset)
+}
+
+// renew makes a check, unless another goroutine has opened a window meanwhile.
+func (c *Clock) renew(version uint64) time.Duration {
 	c.mu.Lock()
 	if c.shared.version.Load() != version && c.window.span > 0 {
-		// Another goroutine has opened a window while this one waited.
 		if offset := c.counter.OrderedCounter() - c.window.from; offset < c.window.span {
 			defer c.mu.Unlock()
 			return c.window.at(offset)
@@ -91,6 +109,9 @@ func (c *Clock) read() time.Duration {
 	}
 	return c.checkAndUnlock()
 }
+
+//go:linkname cheaprand runtime.cheaprand
+func cheaprand() uint32
 
 func (c *Clock) checkAndUnlock() time.Duration {
 	reading, correction := func() (time.Duration, Correction) {
@@ -140,13 +161,13 @@ func (s *sharedWindow) store(w *window) {
 }
 
 // load gives an empty window if it meets a store.
-func (s *sharedWindow) load(w *window) (version uint64) {
+func (s *sharedWindow) load() (w window, version uint64) {
 	version = s.version.Load()
-	*w = window{s.from.Load(), s.span.Load(), time.Duration(s.reading.Load()), s.nanosPerCount.Load()}
+	w = window{s.from.Load(), s.span.Load(), time.Duration(s.reading.Load()), s.nanosPerCount.Load()}
 	if s.version.Load() != version&^1 {
 		w.span = 0
 	}
-	return version
+	return w, version
 }
 
 // An orderedSource makes every counter read keep its place, so that none can

@@ -26,7 +26,7 @@ type window struct {
 }
 
 // at returns the reading at an offset of up to span.
-func (w *window) at(offset uint64) time.Duration {
+func (w window) at(offset uint64) time.Duration {
 	return w.reading + time.Duration(offset*w.nanosPerCount>>32)
 }
 

@@ -132,8 +132,8 @@ func (s *simulation) stepBack(r *Reading) {
 	case gap >= s.wrap/2-s.wrap/1000 || max(r.Return-r.Call, s.previous.Return-s.previous.Call) >= s.wrap/17:
 		s.lost = "the tick stepped back when it was needed to count the counter's wraps"
 	default:
-		// The counter alone measured the gap, in whole counts and at its own
-		// rate, and the step may have fallen anywhere within the read.
+		// Only the counter measured the gap, so no timer can do better than its
+		// whole counts and its drift. The step may be anywhere within the read.
 		s.steps++
 		step, counts := s.probe.traits.TickStep, arith.Duration(2, s.probe.frequency)
 		if counts > step {
@@ -178,7 +178,7 @@ func (s *simulation) settle() {
 	t.unbounded = cmp.Or(irregular, why(s.tick.Stalled != faults.Never, "the tick stalled"),
 		why(s.tick.SetBacks > 0, tooNarrow))
 	t.unsmooth = cmp.Or(t.unbounded, why(s.counterLies(), "the counter lied"), tooNarrow)
-	t.grain = arith.Duration(2*uint64(faults.TrueSpeed), s.probe.frequency)/time.Duration(s.counter.Slowest) + 2*time.Microsecond
+	t.grain = arith.Duration(2*uint64(faults.TrueSpeed), s.probe.frequency)/time.Duration(s.counter.Slowest) + 2*time.Microsecond + s.stepLeeway
 	t.leeway, t.tolerance = s.stepLeeway, noDrift
 	if s.drifts() {
 		t.leeway, t.tolerance = arith.Add(s.stepLeeway, s.driftLeeway), drifting

@@ -80,9 +80,6 @@ func Run(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict, erro
 		for step := range s.Steps(fake.Now) {
 			fake.Advance(step.At - fake.Now())
 			faulty.BeginRead()
-			if fake.Now() == arith.Forever {
-				return errors.New("true time has run past 292 years")
-			}
 			if step.Reset {
 				r.reset(fake.Now())
 			} else {
@@ -91,6 +88,9 @@ func Run(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict, erro
 			if r.err != nil {
 				break
 			}
+		}
+		if fake.Now() == arith.Forever {
+			return errors.New("true time has run past 292 years")
 		}
 		return nil
 	})

@@ -14,6 +14,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -26,9 +27,10 @@ type Timer struct {
 	mask   uint64        // the one core to read on; 0 until chosen
 
 	frequency  int64
-	tickUnit   time.Duration
+	traits     source.Traits
 	startCount int64
-	startTick  uint32
+	lastTick   uint64
+	ticks      int64 // since the start
 	startCPU   time.Duration
 	previous   int64 // the elapsed counts at the last reading
 }
@@ -49,9 +51,9 @@ func (t *Timer) Reset() {
 	t.pinned(func() {
 		// Ogre would divide by zero; the one flaw that is not kept.
 		t.frequency = max(1, int64(t.src.Frequency()))
-		t.tickUnit = t.src.Traits().TickUnit
+		t.traits = t.src.Traits()
 		t.startCount = int64(t.src.Counter())
-		t.startTick = t.tickMillis()
+		t.lastTick, t.ticks = t.src.TickCount(), 0
 	})
 	t.previous = 0
 	t.startCPU = t.src.CPUClock()
@@ -95,7 +97,7 @@ func (t *Timer) elapsedCounts() int64 {
 	var elapsed int64
 	t.pinned(func() { elapsed = int64(t.src.Counter()) - t.startCount })
 
-	offsetMillis := int64(int32(t.inUnits(elapsed, 1e3) - (t.tickMillis() - t.startTick)))
+	offsetMillis := int64(int32(t.inUnits(elapsed, 1e3) - t.tickMillis()))
 	if offsetMillis < -toleranceMillis || offsetMillis > toleranceMillis {
 		adjustment := min(offsetMillis*t.frequency/1e3, elapsed-t.previous)
 		t.startCount += adjustment
@@ -110,12 +112,13 @@ func (t *Timer) inUnits(counts, perSecond int64) uint32 {
 	return uint32(counts * perSecond / t.frequency)
 }
 
-// tickMillis is GetTickCount, whatever the source's unit.
+// tickMillis is GetTickCount less its start. It adds up the tick's steps, or a
+// tick of another width or unit would show Ogre wraps that Windows never does.
 func (t *Timer) tickMillis() uint32 {
-	const milli = uint64(time.Millisecond)
-	hi, lo := bits.Mul64(t.src.TickCount(), uint64(t.tickUnit))
-	millis, _ := bits.Div64(hi%milli, lo, milli)
-	return uint32(millis)
+	tick := t.src.TickCount()
+	t.ticks += arith.Step(t.lastTick, tick, arith.Mask(min(max(t.traits.TickBits, 1), 64)))
+	t.lastTick = tick
+	return uint32(time.Duration(t.ticks) * t.traits.TickUnit / time.Millisecond)
 }
 
 func (t *Timer) cpu(unit time.Duration) uint32 {

@@ -85,6 +85,18 @@ func TestAffinityMask(t *testing.T) {
 	require.EqualValues(t, 20, timer.Milliseconds(), "the reset chose core 1 again")
 }
 
+func TestATickOfAnotherWidthOrUnitIsNotHeldAgainstIt(t *testing.T) {
+	for _, m := range []source.Machine{{TickBits: 16}, {TickPeriod: 1}} {
+		fake, err := source.NewFake(m)
+		require.NoError(t, err)
+		src, err := faults.Inject(fake, fake.Now, faults.Wrap{Clock: faults.Tick, At: time.Second})
+		require.NoError(t, err)
+		timer := ogre.New(src)
+		fake.Advance(2 * time.Second)
+		require.EqualValues(t, 2000, timer.Milliseconds())
+	}
+}
+
 func TestCPUPassesThroughAFloat(t *testing.T) {
 	fake, err := source.NewFake(source.Machine{})
 	require.NoError(t, err)

@@ -1,0 +1,149 @@
+package timer_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/timer"
+)
+
+var soak = flag.Duration("soak", 0, "run TestSoak for this long")
+
+// A reference sets a timer against the standard clock. That is read on both
+// sides of the start and of each read, so that no pause looks like an error.
+type reference struct {
+	before, after time.Time
+	read          func() time.Duration
+	last          time.Duration
+	worst, back   time.Duration
+}
+
+func against(start func() (read func() time.Duration)) *reference {
+	r := &reference{before: time.Now()}
+	r.read, r.after = start(), time.Now()
+	return r
+}
+
+func (r *reference) compare() {
+	least := time.Since(r.after)
+	reading := r.read()
+	most := time.Since(r.before)
+	r.worst = max(r.worst, least-reading, reading-most)
+	r.back, r.last = max(r.back, r.last-reading), reading
+}
+
+// tolerance adds the standard clock's own step. Under Wine, a busy server can
+// leave the tick late as well.
+func tolerance(bound time.Duration) time.Duration {
+	if runtime.GOOS == "windows" {
+		return bound + time.Second
+	}
+	return bound + source.Standard().Traits().TickStep
+}
+
+func (r *reference) requireWithin(t *testing.T, bound time.Duration) {
+	for time.Since(r.after) < 100*ms {
+		for range 1000 {
+			r.compare()
+		}
+		time.Sleep(ms)
+	}
+	r.compare()
+	require.Zero(t, r.back)
+	require.Positive(t, r.last)
+	require.LessOrEqual(t, r.worst, tolerance(bound))
+}
+
+func startTimer() func() time.Duration { return timer.Start().Elapsed }
+
+func startNow() func() time.Duration {
+	zero := timer.Now()
+	return func() time.Duration { return timer.Since(zero) }
+}
+
+func TestStartOnThisMachine(t *testing.T) {
+	watch := timer.Start()
+	require.Equal(t, source.System().Traits().Name, watch.Stats().Source)
+	require.Equal(t, source.System().Traits().CostlyTick, watch.Stats().FastPath)
+	against(startTimer).requireWithin(t, watch.Bound())
+}
+
+func TestNowOnThisMachine(t *testing.T) {
+	bound := timer.Default().Bound()
+	against(startNow).requireWithin(t, 2*bound)
+	require.Zero(t, worstStepBack(100_000, startNow()))
+
+	before, now, after := time.Now(), timer.Now(), time.Now()
+	require.WithinRange(t, now, before.Add(-tolerance(bound)), after.Add(tolerance(bound)))
+	require.Negative(t, timer.Until(before.Add(-time.Minute)))
+}
+
+func TestALeapInjectedIntoThisMachineIsRemoved(t *testing.T) {
+	var zero time.Time
+	armed := func() time.Duration {
+		if zero.IsZero() {
+			return 0
+		}
+		return time.Since(zero)
+	}
+	src, err := faults.Inject(source.System(), armed, faults.Leap{At: 20 * ms, By: 4687 * ms})
+	require.NoError(t, err)
+	var watch *timer.Timer
+	r := against(func() func() time.Duration {
+		watch, zero = start(t, src, timer.FastPath()), time.Now()
+		return watch.Elapsed
+	})
+	r.requireWithin(t, watch.Bound())
+	require.InDelta(t, 4687*ms, watch.Stats().CounterAhead.Largest, float64(tolerance(watch.Bound())+50*ms))
+}
+
+func TestNoReadAllocates(t *testing.T) {
+	timers := []*timer.Timer{timer.Start(), start(t, source.System()), start(t, source.OS())}
+	if _, ok := source.System().(source.Pinner); ok {
+		timers = append(timers, start(t, source.System(), timer.PinLowest()))
+	}
+	for _, watch := range timers {
+		require.Zero(t, testing.AllocsPerRun(1000, func() { watch.Elapsed(); watch.CPU() }))
+		require.Zero(t, watch.Stats().PinFailures)
+	}
+	require.Zero(t, testing.AllocsPerRun(1000, func() { timer.Until(timer.Now()); timer.Since(time.Time{}) }))
+}
+
+// Every core runs tight loops, and now and then sleeps. There are twice as many
+// goroutines as cores, so that the cores stay loaded.
+func TestSoak(t *testing.T) {
+	if *soak == 0 {
+		t.Skip("opt in with -soak 10m -timeout 0")
+	}
+	timer.Now()
+	var workers sync.WaitGroup
+	for worker := range 2 * runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			r := against([]func() func() time.Duration{startTimer, startNow}[worker%2])
+			random := rand.New(rand.NewPCG(1, uint64(worker)))
+			reads := 0
+			for time.Since(r.after) < *soak {
+				burst := random.IntN(1 << random.IntN(21))
+				for range burst {
+					r.compare()
+				}
+				reads += burst
+				time.Sleep(time.Duration(random.Int64N(1 << random.IntN(25))))
+			}
+			t.Logf("%d reads, worst difference %v, worst step back %v", reads, r.worst, r.back)
+			assert.Zero(t, r.back)
+			assert.LessOrEqual(t, r.worst, 20*us)
+		})
+	}
+	workers.Wait()
+	t.Logf("%+v", timer.Default().Stats())
+}
