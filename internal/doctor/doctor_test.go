@@ -54,7 +54,9 @@ func simulate(t *testing.T, m source.Machine, length time.Duration, list ...faul
 func TestMeasuresAHealthyMachine(t *testing.T) {
 	r := simulate(t, coarse, 0, faults.Drift{PPM: 80}, faults.Migrate{Offsets: make([]time.Duration, 4)})
 	assert.True(t, r.Sound, r.Problems)
-	assert.Empty(t, r.Notes[:len(r.Notes)-min(1, len(r.Clocksource))])
+	for _, note := range r.Notes {
+		assert.Contains(t, note, "clocksource")
+	}
 	assert.Empty(t, r.Faults)
 	assert.InDelta(t, 3*time.Second, r.Watched, float64(2*ms))
 	assert.InDelta(t, 10_000_800, r.MeasuredFrequency, float64(r.FrequencyUncertainty))

@@ -43,7 +43,7 @@ func (b *band) admit(p *point, c *clocks) (d disagreement, ok bool) {
 	earliest, _ := window(b.floor, *p)
 	_, latest := window(b.ceiling, *p)
 	p.at = clamp(earliest, p.tick, p.latest)
-	luck := clamp(p.counter-b.last.counter, 0, c.Traits.TickStep)
+	luck := clamp(p.counter-b.last.counter, 0, c.Traits.TickStep) + c.grain/2
 	if p.tick >= earliest {
 		b.floor = *p
 	}

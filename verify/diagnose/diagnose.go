@@ -4,9 +4,8 @@
 // It names leaps, glitches, stalls, changes of rate, cores whose counters
 // disagree, and the first wrap of each clock. An honest trace has no faults but
 // wraps: the counter may drift by 0.1%, and a row may be preempted for as long
-// as its second tick shows. With rows that are close together, a fault that
-// stands apart from others is found if it is larger than four tick steps, eight
-// counts, 4 µs and 0.4% of the time between rows, all added up.
+// as its second tick shows. Where rows are close together, a fault that stands
+// apart from others is found if it is larger than about four tick steps.
 //
 // A trace has no true time, and a leap of the counter looks just like a stall
 // of the tick. So the tick is trusted unless it steps back or plainly stands

@@ -8,21 +8,22 @@ import (
 )
 
 // A finder takes rows and finds their disagreements, which its namer turns into
-// faults. Each core has a band of its own, so skew between cores is none.
+// faults. Each core has a band of its own, so skew between cores makes none.
 type finder struct {
 	*clocks
 	namer    namer
 	cores    cores
 	schedule schedule
 
-	first, last, next point
-	gap               time.Duration // between the latest two rows that agreed
-	since             int64         // bands that end before this row have seen a fault
+	first, last point         // of those taken
+	next        point         // waiting for the row after it
+	gap         time.Duration // between the latest two rows that agreed
+	since       int64         // bands that end before this row have seen a fault
 }
 
 func newFinder(h trace.Header) *finder {
 	c := newClocks(h)
-	return &finder{clocks: &c, namer: namer{clocks: &c}}
+	return &finder{clocks: &c, namer: namer{ledger: ledger{clocks: &c}}}
 }
 
 // add takes the next row. It works a row behind, to see a spike for what it is.
@@ -73,9 +74,12 @@ func (f *finder) follow(p *point) bool {
 	switch {
 	case p.tick < f.last.tick:
 		f.disagree(disagreement{f.last, *p, true, b.rows}, p)
+	case f.namer.standing() && p.tick > f.last.tick:
+		// A stall of the tick may end anywhere in this step, so it counts however small.
+		f.disagree(disagreement{f.last, *p, true, b.rows}, p)
 	case p.blind:
 		f.since = p.row
-	case b.rows == 0 || before.row < f.since:
+	case b.rows == 0 || before.row < f.since: // there is nothing to hold p against
 	default:
 		d, ok := b.admit(p, f.clocks)
 		if !ok {

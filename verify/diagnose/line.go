@@ -39,7 +39,7 @@ func (k cone) empty() bool { return k.slowest > k.fastest }
 // leaves 100 ppm to spare, since no real rate is quite steady.
 func (c *clocks) narrow(k cone, from, to point) cone {
 	counted := to.counter - from.counter
-	spare := c.grain + counted.Abs()/10_000
+	spare := c.grain/2 + counted.Abs()/10_000
 	return cone{
 		max(k.slowest, speed(counted-spare, to.latest-from.tick)),
 		min(k.fastest, speed(counted+spare, to.tick-from.latest)),
@@ -53,11 +53,8 @@ type line struct {
 	head   disagreement
 	last   point
 	cone   cone
-	sloped bool // there is more to it than the head
-
-	// These are set when the head is named.
-	start     time.Duration // of the slope
-	headStart time.Duration // how much of a stall of the tick lies in the head
+	sloped bool          // there is more to it than the head
+	start  time.Duration // of the slope, once the head has been named
 }
 
 func newLine(head disagreement) *line {
@@ -74,7 +71,8 @@ func (c *clocks) join(l *line, d disagreement) bool {
 	longer := *l
 	longer.cone, longer.last = c.through(l, d.from), d.from
 	longer.cone, longer.last = c.through(&longer, d.to), d.to
-	if longer.sloped = true; longer.cone.empty() || d.tickSteppedBack() {
+	longer.sloped = true
+	if longer.cone.empty() || d.tickSteppedBack() {
 		return false
 	}
 	*l = longer
@@ -85,7 +83,7 @@ func (c *clocks) join(l *line, d disagreement) bool {
 // finds the very row at which a stall ends.
 func (c *clocks) stretch(l *line, p point) bool {
 	first := l.head.to
-	still := p.tick == first.tick
+	still := p.tick == first.tick && p.TickAfter == p.Tick
 	if l.head.gain() < 0 {
 		still = p.counter == first.counter
 	}
@@ -111,4 +109,20 @@ func (l *line) speed() faults.Speed {
 // A last partial step of the tick may have joined it.
 func (c *clocks) tickStood(l *line) bool {
 	return l.speed() > 2*topSpeed || l.speed() > 2*honest && l.passed() <= 2*c.Traits.TickStep
+}
+
+// bend returns when, during d, the counter went from one speed to the other,
+// and the leap, if any, that no such moment can account for.
+func (c *clocks) bend(d disagreement, before, after faults.Speed) (at, leap time.Duration) {
+	span := max(0, d.to.at-d.from.at)
+	leap = d.counted() - scale(span, before, honest)
+	var since time.Duration
+	if before != after {
+		since = clamp(scale(leap, honest, after-before), 0, span)
+		leap -= scale(since, after-before, honest)
+	}
+	if leap.Abs() <= scale(d.from.width()+d.to.width()+c.slack+drift(span), max(before, after, honest), honest) {
+		leap = 0
+	}
+	return d.to.at - since, leap
 }

@@ -4,40 +4,33 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/arith"
 )
 
 const (
-	maxFaults      = 1000
 	maxGlitchReads = 8 // a counter that is wrong for longer has leapt twice
+	forGood        = arith.Forever
 )
 
 // A namer gathers disagreements into lines, and names the lines and the turns
 // between them. A turn needs the speed on both sides, so naming is a line behind.
 type namer struct {
-	*clocks
+	ledger
 	open    *line // it may still grow
 	waiting *line // a slope whose end is not yet named
-
-	found   []faults.Fault
-	omitted int64
-	losses  []loss
-	lost    time.Duration // all that the tick has lost
-	wraps   [2]point      // the first of each clock; only row and at are set
-}
-
-// A loss is the time that the tick has lost in all, as of a row.
-type loss struct {
-	row   int64
-	total time.Duration
 }
 
 func (n *namer) add(d disagreement) {
+	l := n.open
 	switch {
-	case n.open == nil:
+	case l == nil:
 	case n.undoes(d):
 		n.open = nil
 		return
-	case n.join(n.open, d):
+	case n.join(l, d):
+		return
+	case n.tickStood(l) && d.from.tick == l.last.tick && !d.tickSteppedBack() && (d.gain() > 0 || n.agree(d.from, d.to)):
+		n.tickStall(d.to, false) // d is its last part
 		return
 	default:
 		n.turn()
@@ -47,20 +40,28 @@ func (n *namer) add(d disagreement) {
 
 func (n *namer) stretch(p point) bool { return n.open != nil && n.clocks.stretch(n.open, p) }
 
+// standing reports whether the tick has stood still all along the open line.
+func (n *namer) standing() bool { return n.open != nil && n.open.sloped && n.open.passed() == 0 }
+
 // finish names what is left, given the trace's last point.
 func (n *namer) finish(last point) {
-	if n.open != nil {
-		n.turn()
+	if n.standing() {
+		n.tickStall(last, true)
 	}
-	if l := n.waiting; l != nil {
-		n.end(l, l.last, !n.through(l, last).empty())
+	n.turn()
+	if l := n.waiting; l != nil && !n.through(l, last).empty() {
+		n.end(forGood)
 	}
+	n.stop()
 }
 
 // undoes names the open line, if d ends it by bringing the clocks together again.
 func (n *namer) undoes(d disagreement) bool {
 	l, head := n.open, n.open.head
-	if (d.gain() < 0) == (head.gain() < 0) || !n.agree(head.from, d.to) {
+	// Some of the fault may have come before the head.
+	left, doubt := disagreement{from: head.from, to: d.to}.gain(), 2*(n.Traits.TickStep+n.slack)
+	together := n.agree(head.from, d.to) || left.Abs() <= min(doubt, d.gain().Abs()/2)
+	if !together || (d.gain() < 0) == (head.gain() < 0) {
 		return false
 	}
 	brief := !l.sloped && head.sudden && d.sudden && d.rows <= maxGlitchReads
@@ -90,68 +91,58 @@ func reads(d disagreement) int {
 
 // glitch names a wrong row that the bands never saw.
 func (n *namer) glitch(at, by time.Duration) {
-	if n.open != nil {
-		n.turn()
-	}
+	n.turn()
 	n.keep(faults.Glitch{At: n.time(at), By: n.counterSize(by)})
 }
 
-// turn names the head of the open line, and the end of the slope before it.
+// turn closes the open line, and names its head and the slope before it.
 func (n *namer) turn() {
-	before, l := n.waiting, n.open
-	n.open, n.waiting = nil, nil
+	l := n.open
+	if l == nil {
+		return
+	}
+	if n.tickStood(l) {
+		n.tickStall(l.last, false)
+		return
+	}
 	head := l.head
-	if l.sloped {
-		n.waiting = l
-	} else if !head.sudden {
+	if !l.sloped && !head.sudden {
 		head.to = l.last
 	}
-	l.start = head.to.at
-
-	switch {
-	case before == nil:
-	case n.resumes(before, head):
-		n.end(before, head.to, false)
-		return
-	case n.tickStood(before) || n.tickStood(l) || head.tickSteppedBack() || n.through(before, head.from).empty():
-		n.end(before, before.last, false)
-	default:
-		l.start = n.bend(head, before.speed(), l.speed())
-		n.end(before, point{at: l.start}, false)
-		return
-	}
-	switch {
-	case head.tickSteppedBack():
+	if head.tickSteppedBack() {
+		n.stop()
+		l.start = head.to.at
 		n.stepBack(head)
-	case !n.tickStood(l):
-		l.start = n.bend(head, honest, l.speed())
-	case head.gain() > 0:
-		l.headStart = head.gain()
-	default:
-		n.bend(head, honest, honest)
+	} else {
+		l.start = n.enter(head, l.speed())
+	}
+	if n.open = nil; l.sloped {
+		n.waiting = l
 	}
 }
 
-// resumes reports whether d is just the last of a stall of the tick.
-func (n *namer) resumes(l *line, d disagreement) bool {
-	return n.tickStood(l) && d.from.row == l.last.row && d.gain() > 0 && !d.tickSteppedBack()
+// enter names head as the way from the waiting slope, or from honest time, to
+// the given speed. It returns when that began.
+func (n *namer) enter(head disagreement, speed faults.Speed) time.Duration {
+	at, leap := n.bend(head, honest, speed)
+	if speed == honest {
+		leap = head.gain()
+	}
+	if before := n.waiting; before != nil && !n.through(before, head.from).empty() {
+		// A slow head that would need a leap has honest time in it instead.
+		if turn, rest := n.bend(head, before.speed(), speed); rest == 0 || head.sudden {
+			at, leap = turn, rest
+			n.end(at)
+		}
+	}
+	if n.stop(); leap != 0 {
+		n.leap(head.to.at, leap)
+	}
+	return at
 }
 
-// bend returns when, during d, the counter went from one speed to the other.
-// What no such moment can account for is a leap.
-func (n *namer) bend(d disagreement, before, after faults.Speed) time.Duration {
-	span := max(0, d.to.at-d.from.at)
-	excess := d.counted() - scale(span, before, honest)
-	var since time.Duration
-	if before != after {
-		since = clamp(scale(excess, honest, after-before), 0, span)
-		excess -= scale(since, after-before, honest)
-	}
-	doubt := scale(d.from.width()+d.to.width()+n.slack+drift(span), max(before, after, honest), honest)
-	if before == honest && after == honest || excess.Abs() > doubt {
-		n.keep(faults.Leap{At: n.time(d.to.at), By: n.counterSize(excess)})
-	}
-	return d.to.at - since
+func (n *namer) leap(at, by time.Duration) {
+	n.keep(faults.Leap{At: n.time(at), By: n.counterSize(by)})
 }
 
 // stepBack names a tick that reads lower than it did. The counter says how much
@@ -161,65 +152,50 @@ func (n *namer) stepBack(d disagreement) {
 	by := min(-1, d.to.at-at)
 	n.keep(faults.Leap{Clock: faults.Tick, At: n.time(at), By: n.tickSize(by)})
 	if d.counted() < -n.slack {
-		n.keep(faults.Leap{At: n.time(at), By: n.counterSize(d.counted())})
+		n.leap(at, d.counted())
 	}
 	n.lose(d.to.row, -by)
 }
 
-// end names the slope of l, which ends at the given point or lasts for good.
-func (n *namer) end(l *line, last point, lasting bool) {
-	at, length := l.start, n.length(last.at-l.start)
-	if n.tickStood(l) {
-		at = l.head.to.tick
-		length = n.length(l.headStart + disagreement{from: l.head.to, to: last}.gain())
-		defer n.lose(last.row, length)
-	}
-	if lasting {
-		length = 0
-	}
+// tickStall closes the open line, along which the tick stood still until last.
+func (n *namer) tickStall(last point, lasting bool) {
+	n.stop()
+	head := n.open.head
+	n.open = nil
+	from := head.to
 	switch {
-	case n.tickStood(l):
-		n.keep(faults.Stall{Clock: faults.Tick, At: n.time(at), For: length})
-	case l.speed() < honest/2000:
-		n.keep(faults.Stall{At: n.time(at), For: length})
+	case head.tickSteppedBack():
+		n.stepBack(head)
+	case head.gain() < 0:
+		n.leap(head.to.at, head.gain())
 	default:
-		n.keep(faults.Rate{At: n.time(at), For: length, Factor: n.factor(l)})
+		from = head.from
+	}
+	stall := faults.Stall{Clock: faults.Tick, At: n.time(head.to.tick), For: n.length(disagreement{from: from, to: last}.gain())}
+	if n.lose(last.row, stall.For); lasting {
+		stall.For = 0
+	}
+	n.keep(stall)
+}
+
+// stop ends the waiting slope, if there is one, where it was last seen.
+func (n *namer) stop() {
+	if n.waiting != nil {
+		n.end(n.waiting.last.at)
 	}
 }
 
-func (n *namer) keep(f faults.Fault) {
-	if len(n.found) == maxFaults {
-		n.omitted++
-		return
+// end names the waiting slope.
+func (n *namer) end(at time.Duration) {
+	l := n.waiting
+	n.waiting = nil
+	var length time.Duration
+	if at != forGood {
+		length = n.length(at - l.start)
 	}
-	n.found = append(n.found, f)
-}
-
-// wrap notes a clock's first wrap. A scenario holds no more, as the rest follow
-// from the clock's width.
-func (n *namer) wrap(c faults.Clock, row int64, at time.Duration) {
-	if n.wraps[c].row == 0 {
-		n.wraps[c] = point{row: row, at: at}
+	if l.counted() <= n.grain || l.speed() < honest/2000 {
+		n.keep(faults.Stall{At: n.time(l.start), For: length})
+	} else {
+		n.keep(faults.Rate{At: n.time(l.start), For: length, Factor: n.factor(l)})
 	}
-}
-
-func (n *namer) lose(row int64, d time.Duration) {
-	n.lost = min(n.lost+min(d, horizon), horizon)
-	if len(n.losses) < maxFaults {
-		n.losses = append(n.losses, loss{row, n.lost})
-	}
-}
-
-// time turns a time by the tick into one for the scenario.
-func (n *namer) time(at time.Duration) time.Duration { return n.round(clamp(at+n.lost, 0, horizon)) }
-
-// timeOf is time, for a point that later losses have no bearing on.
-func (n *namer) timeOf(p point) time.Duration {
-	at := p.at - n.lost
-	for i := len(n.losses) - 1; i >= 0; i-- {
-		if n.losses[i].row <= p.row {
-			return n.time(at + n.losses[i].total)
-		}
-	}
-	return n.time(at)
 }

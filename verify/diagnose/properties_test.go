@@ -92,6 +92,7 @@ func (b *bench) addFault(t *rapid.T) faults.Fault {
 		factor := float64(rapid.OneOf(rapid.IntRange(1, 95), rapid.IntRange(105, 500)).Draw(t, "percent")) / 100
 		slowly := max(1, 1/math.Abs(factor-1))
 		length, apart = times(length+4*b.blur, slowly), times(apart, slowly)
+		length = max(length, times(4*arith.Duration(2, b.Machine.Frequency)+4*us, 1/factor)) // or it is a stall
 		at += apart
 		f = faults.Rate{At: at, For: length, Factor: factor}
 	case "tick back":
@@ -132,7 +133,11 @@ func (b *bench) requireClose(t *rapid.T, want, got faults.Fault) {
 		got := got.(faults.Leap)
 		require.Equal(t, want.Clock, got.Clock, both)
 		near(want.At, got.At, 2*b.blur+slip)
-		near(want.By, got.By, b.least/2)
+		if want.Clock == faults.Tick {
+			near(want.By, got.By, 2*b.blur)
+		} else {
+			near(want.By, got.By, b.least/2)
+		}
 	case faults.Glitch:
 		got := got.(faults.Glitch)
 		require.Equal(t, [2]int{int(want.Clock), want.Reads}, [2]int{int(got.Clock), max(1, got.Reads)}, both)

@@ -85,7 +85,7 @@ func (s *schedule) reads(rows int64, length, tickStep time.Duration) scenario.Re
 	r := scenario.Reads{Every: max(1, threeFigures((length-idle)/time.Duration(max(1, gaps-pauses))))}
 	r.For = max(length, r.Every)
 	if idle > 0 {
-		r.Burst = int(min((rows+pauses)/(pauses+1), scenario.MaxReads))
+		r.Burst = int(min(max(1, rows/(pauses+1)), scenario.MaxReads))
 		r.Idle = max(1, threeFigures(idle/time.Duration(pauses)))
 	}
 	return r
