@@ -107,8 +107,8 @@ func (s *Source) AllowedCores() source.CoreSet {
 // Pin implements [source.Pinner]. The virtual cores have one thread between
 // them, so a pin there holds for every goroutine.
 func (s *Source) Pin(core int) (previous source.CoreSet, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	s.catchUp()
 	switch {
 	case s.refused:
@@ -131,8 +131,8 @@ func (s *Source) Unpin(previous source.CoreSet) error {
 	if s.cores == nil && s.pinner != nil {
 		return s.pinner.Unpin(previous)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	s.pinned = unpinned
 	if previous == s.AllowedCores() {
 		return nil

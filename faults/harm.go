@@ -23,8 +23,8 @@ type Harm struct {
 
 // Harm sums up what has been done to the counter or the tick from since to now.
 func (s *Source) Harm(c Clock, since time.Duration) Harm {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	t := tally{since: since, now: s.now()}
 	t.Harm = Harm{Never, Never, 0, Never, Never, TrueSpeed, TrueSpeed, arith.Forever}
 	if c == Tick {

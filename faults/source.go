@@ -20,7 +20,8 @@ type Source struct {
 	now     func() time.Duration
 	origin  [2]uint64 // what the inner clocks showed at true time 0, where needed
 
-	mu sync.Mutex
+	mu       sync.Mutex
+	unshared bool
 	plan
 	state
 	pinned  int
@@ -80,14 +81,30 @@ func Inject(src source.Source, now func() time.Duration, faults ...Fault) (*Sour
 	return s, nil
 }
 
+// Unshare gives up safety for concurrent use, which is a quarter of the cost of
+// a simulated read. Call it before any other method.
+func (s *Source) Unshare() { s.unshared = true }
+
+func (s *Source) lock() {
+	if !s.unshared {
+		s.mu.Lock()
+	}
+}
+
+func (s *Source) unlock() {
+	if !s.unshared {
+		s.mu.Unlock()
+	}
+}
+
 // BeginRead says that a timer is about to be read, for the faults that are
 // placed by read, and waits out any suspend. Until its first call, every call
 // of the counter starts a read.
 func (s *Source) BeginRead() {
-	s.mu.Lock()
+	s.lock()
 	s.scheduled = true
 	s.beginRead(s.catchUp())
-	s.mu.Unlock()
+	s.unlock()
 }
 
 // Counter implements [source.Source].
@@ -97,8 +114,8 @@ func (s *Source) Counter() uint64 { return s.counter(false) }
 func (s *Source) OrderedCounter() uint64 { return s.counter(s.orderer != nil) }
 
 func (s *Source) counter(ordered bool) uint64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	now := s.beginCall(Counter)
 	var value uint64
 	if ordered {
@@ -121,8 +138,8 @@ func (s *Source) counter(ordered bool) uint64 {
 
 // TickCount implements [source.Source].
 func (s *Source) TickCount() uint64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	now := s.beginCall(Tick)
 	value := s.inner.TickCount()
 	if clock := &s.clocks[Tick]; len(clock.curve)+len(clock.holds) > 0 {

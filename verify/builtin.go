@@ -81,11 +81,7 @@ type naive struct {
 func (n *naive) Reset() { n.start, n.frequency = n.src.Counter(), n.src.Frequency() }
 
 func (n *naive) Elapsed() time.Duration {
-	counts := n.src.Counter() - n.start
-	if int64(counts) < 0 {
-		return -arith.Duration(-counts, n.frequency)
-	}
-	return arith.Duration(counts, n.frequency)
+	return arith.SignedDuration(int64(n.src.Counter()-n.start), n.frequency)
 }
 
 type clamp struct {

@@ -76,8 +76,15 @@ type hunt struct {
 	failure      error
 }
 
+// plainRuns keep to 64-bit clocks. Few timers expect a narrow counter, and that
+// finding would otherwise hide those that any PC can show.
+const plainRuns = 500
+
 func (h *hunt) draw(run int64) scenario.Scenario {
 	s := scenario.Random(arith.Mix(h.opts.Seed, uint64(run)))
+	if run < plainRuns {
+		s.Machine.CounterBits, s.Machine.TickBits = 0, 0
+	}
 	s.Name = fmt.Sprintf("seed-%d-run-%d", h.opts.Seed, run+1)
 	return s
 }

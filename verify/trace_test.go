@@ -49,6 +49,12 @@ func TestTracesAreJudgedAgainstTheirTick(t *testing.T) {
 	}
 }
 
+func TestAPreemptedRowIsNoCorrection(t *testing.T) {
+	verdict, err := runTrace(t, "tickproof", "counter,tick,tick_after\n300,0,400\n416,416,416\n700,432,900\n916,916,916\n")
+	require.NoError(t, err)
+	require.Zero(t, verdict.Corrections)
+}
+
 func TestADamagedTraceGivesNoVerdict(t *testing.T) {
 	_, err := runTrace(t, "naive", "counter,tick\n0,0\n1,1\nx,2\n3,3\n")
 	require.ErrorIs(t, err, verify.ErrNoVerdict)

@@ -37,8 +37,8 @@ type Timer interface {
 type Subject struct {
 	Name    string
 	Summary string // one line; optional
-	// New starts a timer on a source, which is also a [source.Pinner]. A hunt
-	// calls it from several goroutines.
+	// New starts a timer on a source, which is also a [source.Pinner] and is for
+	// one goroutine. A hunt calls New from several at once.
 	New func(source.Source) (Timer, error)
 
 	Properties []Property    // default all
@@ -69,6 +69,7 @@ func Run(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict, erro
 		return Verdict{}, fmt.Errorf("%w: %w", ErrNoVerdict, err)
 	}
 	fake, faulty, _ := s.Build()
+	faulty.Unshare()
 	r := newRun(sub, faulty, fake.Now, observe)
 	r.conditions = newSimulation(faulty, &r.probe, &r.terms)
 

@@ -46,7 +46,7 @@ A seed gives the same result on every platform and any number of cores.`,
 		},
 	}
 	c.timers.register(cmd)
-	c.outputs.register(cmd, "save the scenario to this `file` (default a new one, named after the seed)", true)
+	c.outputs.register(cmd, "save the scenario to this `file` (default seed-N-run-M.toml)", true)
 	cmd.Flags().Uint64Var(&c.options.Seed, "seed", 1, "which scenarios to draw")
 	cmd.Flags().Int64Var(&c.options.Runs, "runs", 0, "stop after this many scenarios")
 	addDuration(cmd, &c.options.For, "for", "stop after this much real time (default 10s, without --runs)")

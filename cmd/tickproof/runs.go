@@ -24,7 +24,7 @@ func runAll(input replay.Input, timers []chosen, draw bool) ([]run, report.Case,
 	page := report.Case{Name: s.Name, Story: s.Story, Source: s.Source, Faults: s.Faults, AgainstTick: input.Trace != nil}
 	var runs []run
 	for _, timer := range timers {
-		timeline, curve := replay.NewTimeline(input.Phases()), new(report.Curve)
+		timeline, curve := input.NewTimeline(), new(report.Curve)
 		verdict, err := input.Run(timer.Subject, func(r verify.Reading) {
 			if timeline.Observe(r); draw {
 				curve.Observe(r)

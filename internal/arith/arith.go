@@ -60,6 +60,15 @@ func Duration(counts, frequency uint64) time.Duration {
 	return time.Duration(min(MulDiv(counts, uint64(time.Second), frequency), math.MaxInt64))
 }
 
+// SignedDuration is Duration for a counter that may have gone back. It rounds
+// toward zero.
+func SignedDuration(counts int64, frequency uint64) time.Duration {
+	if counts < 0 {
+		return -Duration(uint64(-counts), frequency)
+	}
+	return Duration(uint64(counts), frequency)
+}
+
 // Counts returns how far a counter moves in d, rounded toward zero. It wraps
 // at 64 bits as a counter does, so a negative d gives a step back.
 func Counts(d time.Duration, frequency uint64) uint64 {

@@ -53,6 +53,7 @@ func TestProductsSaturate(t *testing.T) {
 
 		nanos := new(big.Int).Mul(unsigned(a), big.NewInt(1e9))
 		require.Equal(t, saturate(nanos.Div(nanos, unsigned(c))), Duration(a, c))
+		require.Equal(t, -Duration(a/2, c), SignedDuration(-int64(a/2), c))
 	})
 }
 

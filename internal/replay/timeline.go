@@ -50,6 +50,7 @@ type Timeline struct {
 
 	phases      []Phase
 	phase       int
+	blur        time.Duration
 	highest     time.Duration
 	frozen      verify.Reading // the first of the latest equal readings
 	broken      bool
@@ -58,9 +59,15 @@ type Timeline struct {
 
 const beside = 3 // readings kept on each side of a break
 
-// NewTimeline returns an empty timeline.
-func NewTimeline(phases []Phase) *Timeline {
-	return &Timeline{phases: phases, Conduct: make([]Conduct, len(phases))}
+// NewTimeline returns an empty timeline of the input's phases.
+func (in Input) NewTimeline() *Timeline {
+	phases := in.Phases()
+	t := &Timeline{phases: phases, Conduct: make([]Conduct, len(phases))}
+	if in.Trace != nil {
+		// A fault is timed by the counter, and the row that shows it by the tick.
+		t.blur = in.Trace.Header.Traits.TickStep + 20*time.Microsecond
+	}
+	return t
 }
 
 // Observe takes in the next reading.
@@ -70,7 +77,7 @@ func (t *Timeline) Observe(r verify.Reading) {
 		t.highest, t.frozen = 0, r
 		return
 	}
-	for t.phase+1 < len(t.phases) && r.Return >= t.phases[t.phase+1].From {
+	for t.phase+1 < len(t.phases) && r.Return >= t.phases[t.phase+1].From-t.blur {
 		t.phase++
 	}
 	c := &t.Conduct[t.phase]

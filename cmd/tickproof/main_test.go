@@ -1,0 +1,96 @@
+//go:build unix || windows
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"tickproof": main, "ticktimer": serveTickTimer})
+}
+
+func TestScripts(t *testing.T) {
+	if err := exec.CommandContext(t.Context(), "tickproof", "--version").Run(); err != nil {
+		t.Skipf("this binary cannot start itself, as under an emulator: %v", err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script", RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "fits": fits, "json": validJSON, "await": await,
+		},
+	})
+}
+
+// status N COMMAND... runs a command, and requires that exit status.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	if ts.Check(err); strconv.Itoa(got) != args[0] {
+		ts.Fatalf("the exit status is %d", got)
+	}
+}
+
+// fits requires that the last output fits the page.
+func fits(ts *testscript.TestScript, _ bool, _ []string) {
+	for line := range strings.Lines(ts.ReadFile("stdout")) {
+		if width(strings.TrimRight(line, "\n")) > columns {
+			ts.Fatalf("too wide: %s", line)
+		}
+	}
+}
+
+func validJSON(ts *testscript.TestScript, _ bool, _ []string) {
+	if !json.Valid([]byte(ts.ReadFile("stdout"))) {
+		ts.Fatalf("the output is not one JSON value")
+	}
+}
+
+// await FILE N waits until a file has that many lines.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if data, _ := os.ReadFile(ts.MkAbs(args[0])); strings.Count(string(data), "\n") >= want {
+			return
+		}
+	}
+	ts.Fatalf("%s stays short", args[0])
+}
+
+// serveTickTimer speaks the line protocol for a timer that believes the tick.
+func serveTickTimer() {
+	in := bufio.NewScanner(os.Stdin)
+	tick := func() int64 {
+		fmt.Println("tick")
+		in.Scan()
+		value, _ := strconv.ParseUint(in.Text(), 10, 64)
+		return int64(value)
+	}
+	fmt.Println("tickproof 1 resolution=1ms")
+	for start := int64(0); in.Scan(); {
+		switch {
+		case in.Text() != "read":
+			start = tick()
+			fmt.Println("ok")
+		case len(os.Args) > 1:
+			fmt.Println(os.Args[1])
+		default:
+			fmt.Println("elapsed", tick()-start)
+		}
+	}
+}
