@@ -21,13 +21,13 @@ const module = "github.com/tickproof/tickproof/"
 // Whatever timer reaches is kept to x/sys, and rapid and testify stay out of all
 // that the command reaches.
 var mayImport = map[string][]string{
-	"internal/arith":    {},
-	"internal/realtime": {},
-	"internal/text":     {"internal/arith", "github.com/agnivade/levenshtein"},
-	"internal/seeded":   {"pgregory.net/rapid"},
+	"internal/arith":     {},
+	"internal/goruntime": {},
+	"internal/text":      {"internal/arith", "github.com/agnivade/levenshtein"},
+	"internal/seeded":    {"pgregory.net/rapid"},
 
-	"source":     {"internal/arith", "internal/realtime", "golang.org/x/sys"},
-	"timer":      {"internal/arith", "internal/realtime", "source"},
+	"source":     {"internal/arith", "internal/goruntime", "golang.org/x/sys"},
+	"timer":      {"internal/arith", "internal/goruntime", "source"},
 	"timer/ogre": {"internal/arith", "source"},
 	"faults":     {"internal/arith", "source"},
 	"trace":      {"internal/arith", "source", "golang.org/x/text"},

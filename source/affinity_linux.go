@@ -4,15 +4,27 @@ import (
 	"math/bits"
 	"os"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
 const callingThread = 0
 
+// Linux has no mask for a process, so the main thread's stands in. That thread
+// may be the one that is pinned, so while any is, the answer comes from here.
+var pins struct {
+	sync.Mutex
+	count    int
+	unpinned CoreSet
+}
+
 func (*monotonic) AllowedCores() CoreSet {
-	// Linux has no mask for a process. The main thread's is the one it was
-	// started with, unless that very thread is pinned just now.
+	pins.Lock()
+	defer pins.Unlock()
+	if pins.count > 0 {
+		return pins.unpinned
+	}
 	cores, _ := affinity(os.Getpid())
 	return cores
 }
@@ -20,11 +32,17 @@ func (*monotonic) AllowedCores() CoreSet {
 func (*monotonic) Pin(core int) (CoreSet, error) {
 	runtime.LockOSThread()
 	previous, err := affinity(callingThread)
-	if err == nil {
-		err = setAffinity(Cores(core))
-	}
 	if err != nil {
 		runtime.UnlockOSThread()
+		return previous, err
+	}
+	pins.Lock()
+	if pins.count++; pins.count == 1 {
+		pins.unpinned = previous
+	}
+	pins.Unlock()
+	if err = setAffinity(Cores(core)); err != nil {
+		release()
 	}
 	return previous, err
 }
@@ -33,8 +51,15 @@ func (*monotonic) Unpin(previous CoreSet) error {
 	if err := setAffinity(previous); err != nil {
 		return err
 	}
-	runtime.UnlockOSThread()
+	release()
 	return nil
+}
+
+func release() {
+	pins.Lock()
+	pins.count--
+	pins.Unlock()
+	runtime.UnlockOSThread()
 }
 
 func affinity(thread int) (CoreSet, error) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
-	"github.com/tickproof/tickproof/internal/realtime"
+	"github.com/tickproof/tickproof/internal/goruntime"
 )
 
 const clocksourceFile = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
@@ -64,7 +64,7 @@ func measureFrequency() uint64 {
 	)
 	firstCount, firstNanos := readTogether()
 	for range maxTurns {
-		if realtime.Nanos()-firstNanos < int64(span) {
+		if goruntime.Nanos()-firstNanos < int64(span) {
 			continue
 		}
 		count, nanos := readTogether()
@@ -81,7 +81,7 @@ func measureFrequency() uint64 {
 func readTogether() (count uint64, nanos int64) {
 	quickest := ^uint64(0)
 	for range 16 {
-		before, now, after := readOrderedCounter(), realtime.Nanos(), readOrderedCounter()
+		before, now, after := readOrderedCounter(), goruntime.Nanos(), readOrderedCounter()
 		if took := after - before; took < quickest {
 			quickest, count, nanos = took, before+took/2, now
 		}

@@ -5,7 +5,7 @@ package source
 import (
 	"time"
 
-	"github.com/tickproof/tickproof/internal/realtime"
+	"github.com/tickproof/tickproof/internal/goruntime"
 )
 
 // monotonic is the system's monotonic clock as both counter and tick. It goes
@@ -15,8 +15,8 @@ type monotonic struct{ reason string }
 
 func newOS(reason string) Source { return &monotonic{reason} }
 
-func (*monotonic) Counter() uint64         { return uint64(realtime.Nanos()) }
-func (*monotonic) TickCount() uint64       { return uint64(realtime.Nanos()) }
+func (*monotonic) Counter() uint64         { return uint64(goruntime.Nanos()) }
+func (*monotonic) TickCount() uint64       { return uint64(goruntime.Nanos()) }
 func (*monotonic) Frequency() uint64       { return uint64(time.Second) }
 func (*monotonic) CPUClock() time.Duration { return processCPU() }
 

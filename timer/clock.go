@@ -1,13 +1,13 @@
 package timer
 
 import (
-	"github.com/tickproof/tickproof/internal/arith"
 	"math"
 	"sync"
 	"sync/atomic"
 	"time"
-	_ "unsafe"
 
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -92,7 +92,7 @@ func (c *Clock) read() time.Duration {
 		return c.renew(version)
 	}
 	// Counting reads would be a write, so checks are forced at random.
-	if cheaprand()%readsPerCheck == 0 && c.mu.TryLock() {
+	if goruntime.Random()%readsPerCheck == 0 && c.mu.TryLock() {
 		return c.checkAndUnlock()
 	}
 	return w.at(offset)
@@ -109,9 +109,6 @@ func (c *Clock) renew(version uint64) time.Duration {
 	}
 	return c.checkAndUnlock()
 }
-
-//go:linkname cheaprand runtime.cheaprand
-func cheaprand() uint32
 
 func (c *Clock) checkAndUnlock() time.Duration {
 	reading, correction := func() (time.Duration, Correction) {
@@ -142,50 +139,4 @@ func (c *Clock) check() (time.Duration, Correction) {
 		c.shared.store(w)
 	}
 	return c.last, correction
-}
-
-// A sharedWindow is a window under a sequence lock: one writer, and readers
-// that write nothing.
-type sharedWindow struct {
-	version                            atomic.Uint64 // odd during a store
-	from, span, reading, nanosPerCount atomic.Uint64
-}
-
-func (s *sharedWindow) store(w *window) {
-	s.version.Add(1)
-	s.from.Store(w.from)
-	s.span.Store(w.span)
-	s.reading.Store(uint64(w.reading))
-	s.nanosPerCount.Store(w.nanosPerCount)
-	s.version.Add(1)
-}
-
-// load gives an empty window if it meets a store.
-func (s *sharedWindow) load() (w window, version uint64) {
-	version = s.version.Load()
-	w = window{s.from.Load(), s.span.Load(), time.Duration(s.reading.Load()), s.nanosPerCount.Load()}
-	if s.version.Load() != version&^1 {
-		w.span = 0
-	}
-	return w, version
-}
-
-// An orderedSource makes every counter read keep its place, so that none can
-// slip ahead of the lock or the message that it is meant to follow.
-type orderedSource struct {
-	source.Source
-	source.Orderer
-}
-
-func (s orderedSource) Counter() uint64 { return s.OrderedCounter() }
-
-type alreadyOrdered struct{ source.Source }
-
-func (s alreadyOrdered) OrderedCounter() uint64 { return s.Counter() }
-
-func inOrder(src source.Source) orderedSource {
-	if orderer, ok := src.(source.Orderer); ok {
-		return orderedSource{src, orderer}
-	}
-	return orderedSource{src, alreadyOrdered{src}}
 }

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickproof/tickproof/internal/realtime"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -35,7 +35,7 @@ func realNow() time.Time {
 	if now := time.Now(); hasMonotonic(now) {
 		return now
 	}
-	return realtime.Date()
+	return goruntime.Date()
 }
 
 // Now stands in for time.Now. See [Clock.Now].

@@ -20,9 +20,9 @@ type guard struct {
 	traits    source.Traits
 
 	sampler   sampler
-	rule      rule
 	stats     Stats
 	probation time.Duration // the fast path is off until the tick has come this far
+	rule      rule
 }
 
 func (g *guard) init(src source.Source, o options) error {

@@ -124,9 +124,11 @@ func (sh *shrinker) shortenReads() {
 	}
 }
 
+const mostListed = 100
+
 // listReads keeps only the reads that matter, if those are few enough to list.
 func (sh *shrinker) listReads() {
-	const mostTried, mostListed = 1 << 16, 100
+	const mostTried = 1 << 16
 	var times []time.Duration
 	for step := range sh.best.Steps(nil) {
 		if len(times) == mostTried {
@@ -157,23 +159,39 @@ func (sh *shrinker) simplifyMachine() {
 
 func (sh *shrinker) simplifyFaults() {
 	for i, f := range sh.best.Faults {
-		fault := reflect.New(reflect.Indirect(reflect.ValueOf(f)).Type()).Elem()
-		fault.Set(reflect.Indirect(reflect.ValueOf(f)))
-		simplify(fault, func() bool {
+		original := reflect.Indirect(reflect.ValueOf(f))
+		fault := reflect.New(original.Type()).Elem()
+		fault.Set(original)
+		keep := func() bool {
 			return sh.try(func(s *scenario.Scenario) {
 				s.Faults = slices.Clone(s.Faults)
 				s.Faults[i], _ = reflect.TypeAssert[faults.Fault](fault)
 			})
-		})
-		// These only make sense together, so they can only go together.
-		if every := fault.FieldByName("Every"); every.IsValid() && !every.IsZero() {
-			every.SetZero()
-			fault.FieldByName("For").SetZero()
-			fault.FieldByName("Seed").SetZero()
-			sh.try(func(s *scenario.Scenario) {
-				s.Faults = slices.Clone(s.Faults)
-				s.Faults[i], _ = reflect.TypeAssert[faults.Fault](fault)
-			})
+		}
+		simplify(fault, keep)
+		sh.happenOnce(fault, keep)
+	}
+}
+
+// happenOnce tries a fault that repeats as a single one, at its start or at one
+// of the listed reads.
+func (sh *shrinker) happenOnce(fault reflect.Value, keep func() bool) {
+	if !fault.FieldByName("Every").IsValid() {
+		return
+	}
+	repeats := false
+	for _, name := range []string{"Every", "For", "Seed", "Reads"} {
+		if field := fault.FieldByName(name); field.IsValid() && !field.IsZero() {
+			field.SetZero()
+			repeats = true
+		}
+	}
+	if !repeats || keep() || len(sh.best.Reads.At) > mostListed {
+		return
+	}
+	for _, at := range sh.best.Reads.At {
+		if fault.FieldByName("At").SetInt(int64(at)); keep() {
+			return
 		}
 	}
 }

@@ -55,7 +55,8 @@ func offer(v, value reflect.Value, keep func() bool) bool {
 	return false
 }
 
-// rounder returns durations with fewer figures than d, or as few and smaller.
+// rounder returns durations with fewer figures than d, or smaller ones. Below a
+// millisecond, smaller is no easier to read, and less like a real machine.
 func rounder(d time.Duration) []time.Duration {
 	var plainer []time.Duration
 	size, sign := d.Abs(), d/d.Abs()
@@ -67,12 +68,17 @@ func rounder(d time.Duration) []time.Duration {
 			}
 			down := near / unit * unit
 			for _, c := range []time.Duration{down, down + min(unit, math.MaxInt64-down)} {
-				simpler := digits(c) < digits(size) || digits(c) == digits(size) && c <= size/2
-				if c > 0 && simpler && (near == size || digits(c) == 1) && !slices.Contains(plainer, sign*c) {
+				rounded := near == size && digits(c) < digits(size)
+				smaller := digits(c) == 1 && c <= size/2 && c >= time.Millisecond
+				if (rounded || smaller) && !slices.Contains(plainer, sign*c) {
 					plainer = append(plainer, sign*c)
 				}
 			}
 		}
+	}
+	// Of an uptime, often only its phase against the tick matters.
+	if part := size % time.Second; part > 0 && digits(part) < digits(size) {
+		plainer = append(plainer, sign*part)
 	}
 	return plainer
 }

@@ -1,0 +1,17 @@
+package timer_test
+
+import (
+	"testing"
+
+	"github.com/tickproof/tickproof/verify"
+	"github.com/tickproof/tickproof/verify/verifytest"
+)
+
+// The contract is in the module's properties_test.go. This is the same harness
+// as a user calls it, so that this package's tests alone can catch a broken rule.
+func TestTheHarnessFindsNothing(t *testing.T) {
+	for _, name := range []string{"tickproof", "tickproof-fast"} {
+		sub, _ := verify.Builtin(name)
+		verifytest.Check(t, sub)
+	}
+}
