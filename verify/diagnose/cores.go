@@ -39,6 +39,14 @@ func (cs *cores) level(p point) point {
 	return p
 }
 
+// skewLeft is how much skew there may still be between two levelled points.
+func (c *clocks) skewLeft(a, b point) time.Duration {
+	if a.Core == b.Core {
+		return 0
+	}
+	return c.slack
+}
+
 // visit notes the step from last to p. A move can hide a fault, unless p is
 // confirmed by an earlier row of its own core. Rows usually come gap apart.
 func (cs *cores) visit(last, p point, confirmed bool, gap time.Duration, c *clocks) {

@@ -39,7 +39,7 @@ func (k cone) empty() bool { return k.slowest > k.fastest }
 // leaves 100 ppm to spare, since no real rate is quite steady.
 func (c *clocks) narrow(k cone, from, to point) cone {
 	counted := to.counter - from.counter
-	spare := c.grain/2 + counted.Abs()/10_000
+	spare := c.grain/2 + counted.Abs()/10_000 + c.skewLeft(from, to)
 	return cone{
 		max(k.slowest, speed(counted-spare, to.latest-from.tick)),
 		min(k.fastest, speed(counted+spare, to.tick-from.latest)),
@@ -109,6 +109,13 @@ func (l *line) speed() faults.Speed {
 // A last partial step of the tick may have joined it.
 func (c *clocks) tickStood(l *line) bool {
 	return l.speed() > 2*topSpeed || l.speed() > 2*honest && l.passed() <= 2*c.Traits.TickStep
+}
+
+// endsStall reports whether d is the last part of a stall of the tick along l,
+// and not the tick making up what it lost.
+func (c *clocks) endsStall(l *line, d disagreement) bool {
+	return c.tickStood(l) && d.from.tick == l.last.tick && !d.tickSteppedBack() &&
+		d.gain() >= -(d.from.width()+c.slack+c.skewLeft(d.from, d.to))
 }
 
 // bend returns when, during d, the counter went from one speed to the other,

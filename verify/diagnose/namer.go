@@ -29,8 +29,8 @@ func (n *namer) add(d disagreement) {
 		return
 	case n.join(l, d):
 		return
-	case n.tickStood(l) && d.from.tick == l.last.tick && !d.tickSteppedBack() && (d.gain() > 0 || n.agree(d.from, d.to)):
-		n.tickStall(d.to, false) // d is its last part
+	case n.endsStall(l, d):
+		n.tickStall(d.to, false)
 		return
 	default:
 		n.turn()
@@ -70,7 +70,7 @@ func (n *namer) undoes(d disagreement) bool {
 	case brief && (head.tickSteppedBack() || d.tickSteppedBack()):
 		at := head.from.at + max(0, head.counted())
 		n.keep(faults.Glitch{Clock: faults.Tick, At: n.time(at), By: n.tickSize(-head.gain()), Reads: reads(d)})
-	case stood && head.gain() > 0 && d.counted() >= 0:
+	case stood && head.gain() > 0 && d.counted() >= -n.skewLeft(d.from, d.to):
 		at := head.to.tick
 		n.keep(faults.LateTicks{At: n.time(at), For: n.length(d.to.at - at)})
 	case brief:

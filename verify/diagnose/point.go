@@ -71,7 +71,7 @@ func (c *clocks) place(last point, s trace.Sample) point {
 	// The tick counts the counter's wraps, unless it is too vague for that or
 	// drift alone could come to a wrap.
 	gap := max(0, p.tick-last.tick+(p.width()-last.width())/2)
-	p.blind = max(p.width(), last.width(), drift(gap)) > c.lap/4
+	p.blind = max(p.width(), last.width(), drift(gap))+c.grain > c.lap/4
 	expected := arith.Counts(gap, c.Frequency)
 	p.counts = last.counts + int64(expected)
 	if !p.blind {

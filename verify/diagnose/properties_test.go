@@ -77,11 +77,11 @@ func (b *bench) size(t *rapid.T) time.Duration {
 }
 
 // addFault draws a fault that stands apart from the others.
-func (b *bench) addFault(t *rapid.T) faults.Fault {
+func (b *bench) addFault(t *rapid.T, kinds ...string) faults.Fault {
 	at, apart := b.Reads.For+between(t, "phase", 0, b.blur), 20*b.blur
 	length := between(t, "length", 4*b.blur, 40*b.blur)
 	var f faults.Fault
-	switch oneOf(t, "kind", "leap", "glitch", "stall", "rate", "tick back", "tick stall", "late ticks") {
+	switch oneOf(t, "kind", kinds...) {
 	case "leap":
 		f = faults.Leap{At: at, By: b.size(t)}
 	case "glitch":
@@ -166,7 +166,7 @@ func TestFaultsComeBack(t *testing.T) {
 		b := drawBench(t)
 		var want []faults.Fault
 		for range rapid.IntRange(1, 4).Draw(t, "faults") {
-			want = append(want, b.addFault(t))
+			want = append(want, b.addFault(t, "leap", "glitch", "stall", "rate", "tick back", "tick stall", "late ticks"))
 		}
 		b.addDrift(t)
 		found := analyse(t, record(t, b.Scenario, nil, 0)).Scenario
@@ -209,6 +209,26 @@ func TestCoresComeBack(t *testing.T) {
 		}
 		require.InDelta(t, time.Duration(stay)*b.Reads.Every, m.At, float64(2*b.blur))
 		require.InDelta(t, time.Duration(stay)*b.Reads.Every, m.Every, float64(b.blur+m.Every/100))
+	})
+}
+
+// Every core sees a fault, but it is named once, and not taken for skew. A rate
+// is left out: the error in the offsets can break it into pieces.
+func TestFaultsComeBackAcrossCores(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		b := drawBench(t)
+		b.most /= 2
+		b.Reads.Every, b.Reads.Jitter = b.Reads.Every/2, b.Reads.Jitter/2
+		want := b.addFault(t, "leap", "glitch", "stall", "tick back", "tick stall", "late ticks")
+		skew := b.size(t)
+		b.Faults = append(b.Faults, faults.Migrate{Offsets: []time.Duration{0, skew}})
+
+		found := analyse(t, record(t, b.Scenario, []int{0, 1}, 1)).Scenario
+		got := harmful(found)
+		require.Len(t, got, 2, "%s\ncame back as %q", b.Marshal(), describe(found))
+		require.IsType(t, faults.Migrate{}, got[0])
+		require.InDelta(t, skew, got[0].(faults.Migrate).Offsets[1], float64(b.least/2), "%s", b.Marshal())
+		require.IsType(t, want, got[1], "%s\ncame back as %q", b.Marshal(), describe(found))
 	})
 }
 
