@@ -63,8 +63,12 @@ func (h *history) add(before, after uint64, tick, ticked, gap time.Duration) boo
 	return h.length > recentBlocks
 }
 
-// blocks returns how many blocks can be measured.
-func (h *history) blocks() int { return min(h.length-1, keptBlocks) }
+// rulesOut reports whether the last n blocks, or as many as there are, were
+// steadily outside f.
+func (h *history) rulesOut(f frequencies, n int) bool {
+	n = min(n, h.length-1)
+	return !h.measure(n).overlaps(f) && h.steady(n)
+}
 
 // measure returns the counter's mean frequency over the last n blocks.
 func (h *history) measure(n int) frequencies { return between(h.back(n), h.back(0)) }
@@ -91,6 +95,12 @@ func around(frequency, tolerance uint64) frequencies {
 }
 
 func (f frequencies) overlaps(g frequencies) bool { return f.low <= g.high && g.low <= f.high }
+
+// centre returns the middle of the range, and half its width as a tolerance.
+func (f frequencies) centre() (middle, tolerance uint64) {
+	middle = f.low + (f.high-f.low)/2
+	return middle, arith.NewRatio(f.high-middle, middle).Fraction
+}
 
 func between(from, to *mark) frequencies {
 	const wholeCounts = 2 // each end may be up to a count out

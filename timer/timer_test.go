@@ -229,7 +229,7 @@ func TestTheRateIsLearntAndUnlearnt(t *testing.T) {
 	require.InEpsilon(t, 5e6, learnt.Frequency, 0.002)
 	require.EqualValues(t, 10e6, learnt.ClaimedFrequency)
 	require.Equal(t, learnt.Corrections(), readUntil(5*time.Second).Corrections(), "a learnt rate needs no corrections")
-	require.EqualValues(t, 10e6, readUntil(8*time.Second).Frequency)
+	require.InEpsilon(t, 10e6, readUntil(8*time.Second).Frequency, 0.0005)
 }
 
 func TestPinningSparesTheCorrections(t *testing.T) {
