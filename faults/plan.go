@@ -21,6 +21,7 @@ type plan struct {
 	triggers []*trigger
 
 	frequency uint64
+	masks     [2]uint64 // by Clock
 	traits    source.Traits
 	simulated bool
 
@@ -123,11 +124,4 @@ func (p *plan) size(c Clock, by time.Duration) uint64 {
 		p.refuse("by", fmt.Sprintf("is %v, which would not move the %v", by, c))
 	}
 	return units
-}
-
-func (p *plan) mask(c Clock) uint64 {
-	if c == Counter {
-		return arith.Mask(p.traits.CounterBits)
-	}
-	return arith.Mask(p.traits.TickBits)
 }

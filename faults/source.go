@@ -55,6 +55,7 @@ func Inject(src source.Source, now func() time.Duration, faults ...Fault) (*Sour
 	if err := source.Validate(s.frequency, s.traits); err != nil {
 		return nil, fmt.Errorf("faults: unusable source: %w", err)
 	}
+	s.masks = [...]uint64{Counter: arith.Mask(s.traits.CounterBits), Tick: arith.Mask(s.traits.TickBits)}
 	s.pinner, _ = src.(source.Pinner)
 	s.orderer, _ = src.(source.Orderer)
 	s.fake, s.simulated = src.(*source.Fake)
@@ -145,7 +146,7 @@ func (s *Source) TickCount() uint64 {
 	if clock := &s.clocks[Tick]; len(clock.curve)+len(clock.holds) > 0 {
 		// Going by the tick's own time keeps it moving in steps.
 		units := s.units(Tick, now)
-		units += uint64(arith.Step(s.origin[Tick]+units, value, s.mask(Tick)))
+		units += uint64(arith.Step(s.origin[Tick]+units, value, s.masks[Tick]))
 		own := time.Duration(units) * s.traits.TickUnit
 		shown, _ := clock.curve.at(held(clock.holds, own))
 		value += s.units(Tick, shown) - units
@@ -187,6 +188,14 @@ func (s *Source) beginRead(now time.Duration) {
 
 // beginCall returns the true time of a clock call, after any preemption.
 func (s *Source) beginCall(c Clock) time.Duration {
+	if !s.scheduled || s.triggered {
+		s.betweenCalls(c)
+	}
+	s.calls[c]++
+	return s.catchUp()
+}
+
+func (s *Source) betweenCalls(c Clock) {
 	if !s.scheduled && (c == Counter || s.calls[Tick] > 0 || s.calls[Counter] == 0) {
 		s.beginRead(s.catchUp())
 	}
@@ -197,8 +206,6 @@ func (s *Source) beginCall(c Clock) time.Duration {
 			}
 		}
 	}
-	s.calls[c]++
-	return s.catchUp()
 }
 
 func (s *Source) endCall(c Clock, value uint64) uint64 {
@@ -212,20 +219,19 @@ func (s *Source) endCall(c Clock, value uint64) uint64 {
 	if s.cost > 0 {
 		s.fake.Work(s.cost)
 	}
-	return (value + s.jumped[c]) & s.mask(c)
+	return (value + s.jumped[c]) & s.masks[c]
 }
 
 // catchUp brings the state up to true time, and returns that.
 func (s *Source) catchUp() time.Duration {
 	now := s.now()
 	if now >= s.until {
-		now = s.wake(now)
-		s.state = s.stateAt(now)
+		return s.wake(now)
 	}
 	return now
 }
 
-// wake lets time pass until the machine is not asleep.
+// wake lets time pass until the machine is not asleep, and takes the state then.
 func (s *Source) wake(now time.Duration) time.Duration {
 	for i := 0; i < len(s.sleeps); i++ {
 		if sleep := s.sleeps[i]; sleep.has(now) {
@@ -233,6 +239,7 @@ func (s *Source) wake(now time.Duration) time.Duration {
 			now, i = sleep.to, -1 // which may be within another
 		}
 	}
+	s.state = s.stateAt(now)
 	return now
 }
 

@@ -29,9 +29,10 @@ func parse(file string) (scenario.Scenario, error) {
 	return scenario.Parse(strings.NewReader(file), "s.toml")
 }
 
-func format1(t testing.TB) string {
+func format1(tb testing.TB) string {
+	tb.Helper()
 	data, err := os.ReadFile("testdata/format1.toml")
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return string(data)
 }
 

@@ -6,6 +6,9 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
@@ -41,17 +44,21 @@ func chooseByKernel(file string) Source {
 	if frequency == 0 {
 		return newOS("the hardware counter's frequency could not be measured")
 	}
-	return &hardware{monotonic{"the kernel's clocksource is " + clocksource}, frequency}
+	h := &hardware{newMonotonic(counterName+" against the monotonic clock", "the kernel's clocksource is "+clocksource), frequency}
+	h.traits.CounterBits = counterBits
+	return h
 }
 
 func (*hardware) Counter() uint64        { return readCounter() }
 func (*hardware) OrderedCounter() uint64 { return readOrderedCounter() }
 func (h *hardware) Frequency() uint64    { return h.frequency }
 
-func (h *hardware) Traits() Traits {
-	traits := h.monotonic.Traits()
-	traits.Name, traits.CounterBits = counterName+" against the monotonic clock", counterBits
-	return traits
+// CPUClock is most of the cost of starting a timer, and this is a quarter
+// cheaper than getrusage. The call cannot block, so the scheduler need not know.
+func (*hardware) CPUClock() time.Duration {
+	var now unix.Timespec
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, unix.CLOCK_PROCESS_CPUTIME_ID, uintptr(unsafe.Pointer(&now)), 0)
+	return time.Duration(now.Nano())
 }
 
 // measureFrequency times the counter against the monotonic clock, or returns 0.

@@ -11,17 +11,18 @@ import (
 // monotonic is the system's monotonic clock as both counter and tick. It goes
 // through the runtime because x/sys would make a real system call, at ten
 // times the cost.
-type monotonic struct{ reason string }
+type monotonic struct{ traits Traits }
 
-func newOS(reason string) Source { return &monotonic{reason} }
+func newMonotonic(name, reason string) monotonic {
+	m := monotonic{oneClock(name, reason)}
+	m.traits.CostlyTick = true
+	return m
+}
+
+func newOS(reason string) Source { return new(newMonotonic("the monotonic clock", reason)) }
 
 func (*monotonic) Counter() uint64         { return uint64(goruntime.Nanos()) }
 func (*monotonic) TickCount() uint64       { return uint64(goruntime.Nanos()) }
 func (*monotonic) Frequency() uint64       { return uint64(time.Second) }
 func (*monotonic) CPUClock() time.Duration { return processCPU() }
-
-func (m *monotonic) Traits() Traits {
-	traits := oneClock("the monotonic clock", m.reason)
-	traits.CostlyTick = true
-	return traits
-}
+func (m *monotonic) Traits() Traits        { return m.traits }

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
@@ -60,8 +59,8 @@ func (c *Clock) Now() time.Time {
 func (c *Clock) Since(t time.Time) time.Duration {
 	reading := c.read()
 	epoch := c.epoch.Load()
-	if before := epoch.Sub(t); before != math.MinInt64 {
-		return arith.Add(before, reading) // the same as below, but cheaper
+	if before := epoch.Sub(t); before != math.MinInt64 && before+reading >= before {
+		return before + reading // the same as below where nothing saturates, but cheaper
 	}
 	return epoch.Add(reading).Sub(t)
 }
@@ -92,7 +91,7 @@ func (c *Clock) read() time.Duration {
 		return c.renew(version)
 	}
 	// Counting reads would be a write, so checks are forced at random.
-	if goruntime.Random()%readsPerCheck == 0 && c.mu.TryLock() {
+	if goruntime.Random()%clockReadsPerCheck == 0 && c.mu.TryLock() {
 		return c.checkAndUnlock()
 	}
 	return w.at(offset)

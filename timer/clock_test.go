@@ -105,8 +105,8 @@ func TestClockChecksSeldomOnTheFastPath(t *testing.T) {
 		fake.Advance(10)
 		require.Equal(t, fake.Now(), read())
 	}
-	// One for each of 50 windows, and about 390 at random.
-	require.InDelta(t, 440, src.ticks, 200)
+	// One for each of 50 windows, and about 98 at random.
+	require.InDelta(t, 150, src.ticks, 80)
 	require.True(t, clock.Stats().FastPath)
 }
 
@@ -114,7 +114,7 @@ func TestAStallInsideTheWindowCannotFreezeTheClock(t *testing.T) {
 	fake, src := machine(t, linux, faults.Stall{At: 5 * us})
 	clock, read := elapsedOn(t, src, timer.FastPath())
 	// The chance of no check in so many reads is below 1 in 10^16.
-	for range 10_000 {
+	for range 40_000 {
 		fake.Advance(ms)
 		read()
 	}

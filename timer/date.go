@@ -38,6 +38,5 @@ func (c *Clock) followDate() {
 	c.epoch.Store(&moved)
 }
 
-func hasMonotonic(t time.Time) bool {
-	return t != t.Round(0) //nolint:staticcheck // Equal would ignore the very part in question
-}
+// hasMonotonic cannot use Equal, which would ignore the very part in question.
+func hasMonotonic(t time.Time) bool { return t != t.Round(0) }

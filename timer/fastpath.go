@@ -10,8 +10,12 @@ import (
 const Window = 20 * time.Microsecond
 
 const (
-	readsPerCheck = 256              // so that a crawling counter is found out
-	probation     = 10 * time.Second // how long a corrected counter must behave
+	// So that a crawling counter is found out. A Clock's checks take a lock that
+	// all cores share, so they are rarer.
+	readsPerCheck      = 256
+	clockReadsPerCheck = 1024
+
+	probation = 10 * time.Second // how long a corrected counter must behave
 
 	// A narrower counter could wrap between two reads and land in the window.
 	// It could also wrap while one read is preempted: see takeNarrow.

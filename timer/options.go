@@ -21,8 +21,8 @@ func gather(opts []Option) options {
 }
 
 // FastPath skips the check against the tick while the counter is advancing, and
-// is less than [Window] past the last check. About one read in 256 is checked
-// all the same. The bound grows by twice the window.
+// is less than [Window] past the last check. A [Timer] checks after 256 reads all
+// the same, and a [Clock] one in 1,024 at random. The bound grows by twice the window.
 //
 // The exception to the contract: a counter that has lost more than two windows
 // since the last check, yet still looks like that, gives a late reading. It may

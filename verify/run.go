@@ -182,7 +182,8 @@ func (r *run) read(call time.Duration) {
 }
 
 func (r *run) enter(call time.Duration, zero bool) {
-	r.reading = Reading{Index: r.verdict.Reads, Zero: zero, Call: call, Return: call}
+	r.reading = Reading{}
+	r.reading.Index, r.reading.Zero, r.reading.Call, r.reading.Return = r.verdict.Reads, zero, call, call
 	r.probe.beginRead(zero)
 	r.inTimer = true
 }

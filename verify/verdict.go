@@ -100,7 +100,7 @@ func (v Verdict) Err() error {
 }
 
 // A Violation is a broken property, as an error.
-type Violation struct{ Result }
+type Violation struct{ Result } //nolint:errname // the word that the docs and the report use
 
 func (v *Violation) Error() string {
 	return fmt.Sprintf("%s is broken at read %d, true time %s: %s",

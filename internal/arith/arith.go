@@ -90,7 +90,7 @@ func Counts(d time.Duration, frequency uint64) uint64 {
 
 // Mask returns the highest value of a clock that is 1 to 64 bits wide.
 func Mask(width int) uint64 {
-	return math.MaxUint64 >> (64 - width)
+	return math.MaxUint64 >> (uint(64-width) % 64)
 }
 
 // Step returns the shortest way from one value of a wrapping clock to another.

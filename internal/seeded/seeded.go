@@ -1,5 +1,5 @@
-// Package seeded, imported by a test, makes rapid draw the same cases on every
-// run. The flags -rapid.seed (0 is random) and -rapid.checks still override it.
+// Package seeded makes rapid draw the same cases on every run of a test that
+// imports it. The flags -rapid.seed (0 is random) and -rapid.checks still override it.
 package seeded
 
 import (

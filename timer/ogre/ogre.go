@@ -116,7 +116,7 @@ func (t *Timer) inUnits(counts, perSecond int64) uint32 {
 // tick of another width or unit would show Ogre wraps that Windows never does.
 func (t *Timer) tickMillis() uint32 {
 	tick := t.src.TickCount()
-	t.ticks += arith.Step(t.lastTick, tick, arith.Mask(min(max(t.traits.TickBits, 1), 64)))
+	t.ticks += arith.Step(t.lastTick, tick, arith.Mask(t.traits.TickBits))
 	t.lastTick = tick
 	return uint32(time.Duration(t.ticks) * t.traits.TickUnit / time.Millisecond)
 }

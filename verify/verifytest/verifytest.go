@@ -25,35 +25,35 @@ var (
 	seed = flag.Uint64("tickproof.seed", 1, "the seed of the scenarios that verifytest generates")
 )
 
-// Check fails t if the subject breaks one of its properties, in the catalogue
+// Check fails tb if the subject breaks one of its properties, in the catalogue
 // or in generated scenarios.
-func Check(t testing.TB, sub verify.Subject) {
-	t.Helper()
-	Hunt(t, sub.Check)
+func Check(tb testing.TB, sub verify.Subject) {
+	tb.Helper()
+	Hunt(tb, sub.Check)
 }
 
-// Hunt fails t if check returns an error for a scenario of the catalogue, or
+// Hunt fails tb if check returns an error for a scenario of the catalogue, or
 // for a generated one. The function must be safe for concurrent use.
-func Hunt(t testing.TB, check func(scenario.Scenario) error) {
-	t.Helper()
+func Hunt(tb testing.TB, check func(scenario.Scenario) error) {
+	tb.Helper()
 	for _, s := range scenario.Catalogue() {
-		if smallest, failure := verify.Shrink(t.Context(), check, s); failure != nil {
-			fail(t, failure, smallest)
+		if smallest, failure := verify.Shrink(tb.Context(), check, s); failure != nil {
+			fail(tb, failure, smallest)
 			return
 		}
 	}
 	if *runs <= 0 {
 		return
 	}
-	found, err := verify.Hunt(t.Context(), check, verify.HuntOptions{Seed: *seed, Runs: *runs})
+	found, err := verify.Hunt(tb.Context(), check, verify.HuntOptions{Seed: *seed, Runs: *runs})
 	if err := errors.Join(err, found.Failure); err != nil {
-		fail(t, err, found.Scenario)
+		fail(tb, err, found.Scenario)
 	}
 }
 
-func fail(t testing.TB, failure error, s scenario.Scenario) {
-	t.Helper()
-	t.Errorf("%v\nin this scenario, which can be saved for tickproof replay:\n\n%s", failure, s.Marshal())
+func fail(tb testing.TB, failure error, s scenario.Scenario) {
+	tb.Helper()
+	tb.Errorf("%v\nin this scenario, which can be saved for tickproof replay:\n\n%s", failure, s.Marshal())
 }
 
 // Scenarios returns the generator of [verify.Hunt] for use with rapid. Every
