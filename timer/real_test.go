@@ -77,6 +77,18 @@ func TestStartOnThisMachine(t *testing.T) {
 	against(startTimer).requireWithin(t, watch.Bound())
 }
 
+// On Windows time.Since would give one or two values here.
+func TestReadingsMoveWithTheCounter(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("this target's clock may be coarse")
+	}
+	watch, values := timer.Start(), map[time.Duration]bool{}
+	for range 10_000 {
+		values[watch.Elapsed()] = true
+	}
+	require.Greater(t, len(values), 50)
+}
+
 func TestNowOnThisMachine(t *testing.T) {
 	bound := timer.Default().Bound()
 	against(startNow).requireWithin(t, 2*bound)
