@@ -24,12 +24,13 @@ var mayImport = map[string][]string{
 	"internal/arith":     {},
 	"internal/goruntime": {},
 	"internal/text":      {"internal/arith", "github.com/agnivade/levenshtein"},
+	"internal/harm":      {"internal/arith", "source"},
 	"internal/seeded":    {"pgregory.net/rapid"},
 
 	"source":     {"internal/arith", "internal/goruntime", "golang.org/x/sys"},
 	"timer":      {"internal/arith", "internal/goruntime", "source"},
 	"timer/ogre": {"internal/arith", "source"},
-	"faults":     {"internal/arith", "source"},
+	"faults":     {"internal/arith", "internal/harm", "source"},
 	"trace":      {"internal/arith", "source", "golang.org/x/text"},
 	"scenario":   {"internal/arith", "internal/text", "source", "faults", "github.com/pelletier/go-toml", "golang.org/x/text"},
 
@@ -44,12 +45,12 @@ var mayImport = map[string][]string{
 	"internal/report":  onTop,
 	"cmd/tickproof": append([]string{
 		"verify/external", "internal/doctor", "internal/replay", "internal/report",
-		"github.com/spf13/cobra", "github.com/kballard/go-shellquote", "golang.org/x/term",
+		"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/kballard/go-shellquote", "golang.org/x/term",
 	}, onTop...),
 }
 
 var (
-	harness = []string{"internal/arith", "internal/text", "source", "timer", "timer/ogre", "faults", "trace", "scenario"}
+	harness = []string{"internal/arith", "internal/harm", "internal/text", "source", "timer", "timer/ogre", "faults", "trace", "scenario"}
 	onTop   = append([]string{"verify", "verify/diagnose"}, harness...)
 )
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/harm"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -38,7 +39,7 @@ func (f Migrate) install(p *plan) {
 	case len(f.Offsets) > 0 && len(f.PPM) > 0 && len(f.Offsets) != len(f.PPM):
 		p.refuse("ppm", fmt.Sprintf("lists %d cores, but offsets lists %d", len(f.PPM), len(f.Offsets)))
 	}
-	c := &cores{moves: p.times(f.At, f.Every, f.For, f.Seed), skews: slices.Repeat([]skew{{0, TrueSpeed}}, n)}
+	c := &cores{moves: p.times(f.At, f.Every, f.For, f.Seed), skews: slices.Repeat([]skew{{0, harm.TrueSpeed}}, n)}
 	for core, offset := range f.Offsets {
 		c.skews[core].offset = p.units(Counter, offset)
 	}
@@ -68,7 +69,7 @@ type cores struct {
 
 type skew struct {
 	offset uint64
-	speed  Speed
+	speed  harm.Speed
 }
 
 // RefusePin makes every attempt to pin fail.
@@ -149,7 +150,7 @@ func (s *Source) Unpin(previous source.CoreSet) error {
 func (s *Source) skew() skew {
 	switch {
 	case s.cores == nil:
-		return skew{0, TrueSpeed}
+		return skew{0, harm.TrueSpeed}
 	case s.pinned != unpinned:
 		return s.cores.skews[s.pinned]
 	}

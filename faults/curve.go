@@ -6,28 +6,13 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 )
-
-// A Speed is how many nanoseconds a clock shows in a second of true time.
-type Speed int64
-
-// TrueSpeed is the speed of an honest clock.
-const TrueSpeed Speed = 1e9
-
-// over returns what a clock of this speed shows after d.
-func (s Speed) over(d time.Duration) time.Duration {
-	if s == TrueSpeed {
-		return d
-	}
-	return time.Duration(min(arith.MulDiv(uint64(d), uint64(s), uint64(TrueSpeed)), uint64(arith.Forever)))
-}
-
-func (s Speed) times(other Speed) Speed { return Speed(s.over(time.Duration(other))) }
 
 // A pace is one fault's share in a clock's speed.
 type pace struct {
 	span
-	speed Speed
+	speed harm.Speed
 }
 
 // A curve maps true time to the time that a clock shows. It is empty for an
@@ -36,7 +21,7 @@ type curve []segment
 
 type segment struct {
 	from, shown time.Duration
-	speed       Speed
+	speed       harm.Speed
 }
 
 func newCurve(paces []pace) curve {
@@ -51,11 +36,11 @@ func newCurve(paces []pace) curve {
 
 	var c curve
 	for _, from := range slices.Compact(edges) {
-		next := segment{from: from, speed: TrueSpeed}
+		next := segment{from: from, speed: harm.TrueSpeed}
 		next.shown, _ = c.at(from)
 		for _, p := range paces {
 			if p.has(from) {
-				next.speed = next.speed.times(p.speed)
+				next.speed = next.speed.Times(p.speed)
 			}
 		}
 		c = append(c, next)
@@ -64,12 +49,12 @@ func newCurve(paces []pace) curve {
 }
 
 // at returns what the clock shows at t, and its speed.
-func (c curve) at(t time.Duration) (time.Duration, Speed) {
+func (c curve) at(t time.Duration) (time.Duration, harm.Speed) {
 	if len(c) == 0 || t < 0 {
-		return t, TrueSpeed
+		return t, harm.TrueSpeed
 	}
 	s := c[c.find(t)]
-	return arith.Add(s.shown, s.speed.over(t-s.from)), s.speed
+	return arith.Add(s.shown, s.speed.Over(t-s.from)), s.speed
 }
 
 // find returns the index of the segment that holds t, or of the first.

@@ -9,7 +9,8 @@
 // These fields mean the same in every kind that has them:
 //
 //   - Clock is the clock that is hit. The zero value is the counter.
-//   - At is the true time at which the fault starts.
+//   - At is the true time at which the fault starts. A jump at 0 comes just
+//     after, so that a timer started at 0 suffers it.
 //   - For is how long it lasts, or goes on repeating. Zero is to the end.
 //   - Every, if not zero, repeats it at that period.
 //   - Seed, if not zero, moves each repeat to a random instant of its period.

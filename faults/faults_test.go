@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/harm"
 	_ "github.com/tickproof/tickproof/internal/seeded"
 	"github.com/tickproof/tickproof/source"
 )
@@ -43,7 +44,7 @@ func TestWhatTheClocksShow(t *testing.T) {
 		{[]faults.Fault{faults.LateTicks{At: 30 * ms, For: 40 * ms}}, honest, []uint64{1000, 1020, 1030, 1030, 1080, 1100}},
 		{[]faults.Fault{faults.Rate{At: 20 * ms, Factor: 3}, faults.Rate{At: 40 * ms, For: 40 * ms, Factor: 0.5}}, []uint64{1000, 1020, 1080, 1110, 1140, 1200}, honest},
 		{[]faults.Fault{faults.Drift{PPM: -50_000}}, []uint64{1000, 1019, 1038, 1057, 1076, 1095}, honest},
-		{[]faults.Fault{faults.Reset{Clock: faults.Both, At: 50 * ms}, faults.Leap{By: 9 * ms}}, []uint64{1009, 1029, 1049, 10, 30, 50}, []uint64{1000, 1020, 1040, 20, 40, 60}},
+		{[]faults.Fault{faults.Reset{Clock: faults.Both, At: 50 * ms}, faults.Leap{By: 9 * ms}}, []uint64{1000, 1029, 1049, 10, 30, 50}, []uint64{1000, 1020, 1040, 20, 40, 60}},
 		{[]faults.Fault{faults.Wrap{At: 50 * ms}}, []uint64{65486, 65506, 65526, 10, 30, 50}, honest},
 		{[]faults.Fault{faults.Migrate{At: 20 * ms, Every: 40 * ms, Offsets: []time.Duration{0, -59 * ms}}}, []uint64{1000, 961, 981, 1060, 1080, 1041}, honest},
 		{[]faults.Fault{faults.Migrate{At: 40 * ms, PPM: []int{0, 100_000}}}, []uint64{1000, 1020, 1044, 1066, 1088, 1110}, honest},
@@ -135,18 +136,18 @@ func TestHarm(t *testing.T) {
 		faults.Leap{At: 10 * ms, By: ms}, faults.Leap{At: 20 * ms, By: -ms, Every: 10 * ms, For: 25 * ms},
 		faults.Stall{At: 50 * ms, For: 10 * ms}, faults.Rate{At: 70 * ms, For: 10 * ms, Factor: 2}, faults.Leap{At: time.Second, By: ms})
 	fake.Advance(100 * ms)
-	require.Equal(t, faults.Harm{
-		Jumped: 10 * ms, SetBack: 40 * ms, SetBacks: 3, Stalled: 60 * ms, Respeed: 80 * ms,
-		Slowest: faults.TrueSpeed, Fastest: 2 * faults.TrueSpeed, Until: time.Second,
-	}, src.Harm(faults.Counter, 0))
+	require.Equal(t, harm.Summary{
+		Jumped: 10 * ms, SetBack: 40 * ms, SetBacks: 3, Stalled: 60 * ms, SpeedChanged: 80 * ms,
+		Slowest: harm.TrueSpeed, Fastest: 2 * harm.TrueSpeed, Until: time.Second,
+	}, harm.WitnessOf(src).ToCounter(0))
 
-	none := faults.Harm{
-		Jumped: faults.Never, SetBack: faults.Never, Stalled: faults.Never, Respeed: faults.Never,
-		Slowest: faults.TrueSpeed, Fastest: faults.TrueSpeed, Until: time.Second,
+	none := harm.Summary{
+		Jumped: harm.Never, SetBack: harm.Never, Stalled: harm.Never, SpeedChanged: harm.Never,
+		Slowest: harm.TrueSpeed, Fastest: harm.TrueSpeed, Until: time.Second,
 	}
-	require.Equal(t, none, src.Harm(faults.Counter, 90*ms))
+	require.Equal(t, none, harm.WitnessOf(src).ToCounter(90*ms))
 	none.Until = math.MaxInt64
-	require.Equal(t, none, src.Harm(faults.Tick, 0))
+	require.Equal(t, none, harm.WitnessOf(src).ToTick(0))
 }
 
 func TestMistakesAreNamed(t *testing.T) {

@@ -1,47 +1,47 @@
 package faults
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
+	"github.com/tickproof/tickproof/source"
 )
 
-// Harm is what the faults have done to one clock over a stretch of true time.
-// A checker works out from it which promises apply. Each time is that of the
-// latest such event, or [Never].
-type Harm struct {
-	Jumped   time.Duration // a leap forward, a glitch or a change of core
-	SetBack  time.Duration // a leap back or a reset
-	SetBacks uint64        // how many of those
-	Stalled  time.Duration // the end of a stall, which may be still to come
-	Respeed  time.Duration // a change of speed, other than for a stall
-
-	Slowest, Fastest Speed // outside stalls
-
-	Until time.Duration // nothing more happens to the clock before this
+func init() {
+	harm.WitnessOf = func(src source.Source) harm.Witness { return witness{src.(*Source)} }
 }
 
-// Harm sums up what has been done to the counter or the tick from since to now.
-func (s *Source) Harm(c Clock, since time.Duration) Harm {
-	s.lock()
-	defer s.unlock()
-	t := tally{since: since, now: s.now()}
-	t.Harm = Harm{Never, Never, 0, Never, Never, TrueSpeed, TrueSpeed, arith.Forever}
-	if c == Tick {
-		// The tick's pace goes by its own time, which is up to a step off.
-		t.blur = s.traits.TickStep
-		t.clock(&s.clocks[Tick])
-		return t.Harm
+type witness struct{ *Source }
+
+func (w witness) Unshare() { w.unshared = true }
+
+func (w witness) ToCounter(since time.Duration) harm.Summary {
+	t := w.newTally(since, 0)
+	t.clock(&w.clocks[Counter])
+	if w.cores != nil {
+		t.cores(w.cores, w.refusals)
 	}
-	t.clock(&s.clocks[Counter])
-	if s.cores != nil {
-		t.cores(s.cores, s.refusals)
-	}
-	return t.Harm
+	return t.Summary
+}
+
+func (w witness) ToTick(since time.Duration) harm.Summary {
+	// The tick's pace goes by its own time, which is up to a step off.
+	t := w.newTally(since, w.traits.TickStep)
+	t.clock(&w.clocks[Tick])
+	return t.Summary
+}
+
+func (w witness) newTally(since, blur time.Duration) tally {
+	return tally{since: since, now: w.now(), blur: blur, Summary: harm.Summary{
+		Jumped: harm.Never, SetBack: harm.Never, Stalled: harm.Never, SpeedChanged: harm.Never,
+		Slowest: harm.TrueSpeed, Fastest: harm.TrueSpeed, Until: arith.Forever,
+	}}
 }
 
 type tally struct {
-	Harm
+	harm.Summary
 	since, now, blur time.Duration
 }
 
@@ -64,8 +64,8 @@ func (t *tally) begun(s span) bool {
 
 func (t *tally) clock(c *clockPlan) {
 	for _, j := range c.jumps {
-		count, last, next := j.upTo(t.now)
-		before, _, _ := j.upTo(t.since)
+		count, last, next := j.shownBy(t.now)
+		before, _, _ := j.shownBy(t.since)
 		switch {
 		case count == before:
 			t.Until = min(t.Until, next)
@@ -96,7 +96,7 @@ func (t *tally) stall(s span) {
 }
 
 func (t *tally) speeds(c curve) {
-	running := TrueSpeed
+	running := harm.TrueSpeed
 	for i := c.find(t.since - t.blur); i < len(c); i++ {
 		s := span{c[i].from, arith.Forever}
 		if i+1 < len(c) {
@@ -109,7 +109,7 @@ func (t *tally) speeds(c curve) {
 			t.stall(s)
 		case c[i].speed != running:
 			running = c[i].speed
-			t.Respeed = max(s.from, t.since)
+			t.SpeedChanged = max(s.from, t.since)
 			t.Slowest, t.Fastest = min(t.Slowest, running), max(t.Fastest, running)
 		}
 	}
@@ -117,9 +117,10 @@ func (t *tally) speeds(c curve) {
 
 // cores takes the worst case, since only the timer knows whether it pins.
 func (t *tally) cores(c *cores, refusals []span) {
-	moved := Never
-	if len(c.allowed) > 1 {
-		_, last, next := c.moves.upTo(t.now)
+	moved := harm.Never
+	differs := func(core int) bool { return c.skews[core] != c.skews[c.allowed[0]] }
+	if slices.ContainsFunc(c.allowed, differs) {
+		_, last, next := c.moves.shownBy(t.now)
 		t.note(&moved, last, next)
 		for _, refusal := range refusals {
 			last, next := refusal.edges(t.now)
@@ -130,9 +131,9 @@ func (t *tally) cores(c *cores, refusals []span) {
 
 	slowest, fastest := t.Slowest, t.Fastest
 	for _, core := range c.allowed {
-		if speed := c.skews[core].speed; speed != TrueSpeed {
-			t.Respeed = max(t.Respeed, moved, t.since)
-			t.Slowest, t.Fastest = min(t.Slowest, slowest.times(speed)), max(t.Fastest, fastest.times(speed))
+		if speed := c.skews[core].speed; speed != harm.TrueSpeed {
+			t.SpeedChanged = max(t.SpeedChanged, moved, t.since)
+			t.Slowest, t.Fastest = min(t.Slowest, slowest.Times(speed)), max(t.Fastest, fastest.Times(speed))
 		}
 	}
 }

@@ -39,7 +39,7 @@ type jump struct {
 func (c *clockPlan) jumped(t time.Duration) (sum uint64, next time.Duration) {
 	sum, next = c.start, arith.Forever
 	for _, j := range c.jumps {
-		count, _, due := j.upTo(t)
+		count, _, due := j.shownBy(t)
 		sum, next = sum+count*j.by, min(next, due)
 	}
 	return sum, next

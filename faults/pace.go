@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/tickproof/tickproof/internal/harm"
 )
 
 // A Stall stops a clock, which then goes on from where it stood. On the tick,
@@ -58,7 +60,7 @@ func (f Rate) install(p *plan) {
 		p.refuse("factor", fmt.Sprintf("is %v, and must be from 0.001 to 1000", f.Factor))
 		return
 	}
-	p.pace(f.Clock, p.span(f.At, f.For), Speed(math.Round(f.Factor*float64(TrueSpeed))))
+	p.pace(f.Clock, p.span(f.At, f.For), harm.Speed(math.Round(f.Factor*float64(harm.TrueSpeed))))
 }
 
 // A Drift runs a clock PPM parts in a million fast, or slow if negative.
@@ -82,15 +84,15 @@ func (f Drift) install(p *plan) {
 	p.pace(f.Clock, p.span(f.At, f.For), p.drifted(f.PPM))
 }
 
-func (p *plan) drifted(ppm int) Speed {
+func (p *plan) drifted(ppm int) harm.Speed {
 	const limit = 500_000
 	if ppm < -limit || ppm > limit {
 		p.refuse("ppm", fmt.Sprintf("is %d, and must be from %d to %d", ppm, -limit, limit))
 	}
-	return TrueSpeed + Speed(ppm)*(TrueSpeed/1e6)
+	return harm.TrueSpeed + harm.Speed(ppm)*(harm.TrueSpeed/1e6)
 }
 
-func (p *plan) pace(clock Clock, s span, speed Speed) {
+func (p *plan) pace(clock Clock, s span, speed harm.Speed) {
 	for _, c := range p.each(clock) {
 		p.clocks[c].paces = append(p.clocks[c].paces, pace{s, speed})
 	}

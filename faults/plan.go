@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -92,7 +93,7 @@ func (p *plan) trigger(ts times, reads, call int) *trigger {
 	if call < 0 {
 		p.refuse("call", "may not be negative")
 	}
-	tr := &trigger{times: ts, reads: max(reads, 1), call: call, activeTo: Never}
+	tr := &trigger{times: ts, reads: max(reads, 1), call: call, activeTo: harm.Never}
 	p.triggers = append(p.triggers, tr)
 	return tr
 }

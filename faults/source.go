@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -21,7 +22,7 @@ type Source struct {
 	origin  [2]uint64 // what the inner clocks showed at true time 0, where needed
 
 	mu       sync.Mutex
-	unshared bool
+	unshared bool // see harm.Witness
 	plan
 	state
 	pinned  int
@@ -82,10 +83,6 @@ func Inject(src source.Source, now func() time.Duration, faults ...Fault) (*Sour
 	return s, nil
 }
 
-// Unshare gives up safety for concurrent use, which is a quarter of the cost of
-// a simulated read. Call it before any other method.
-func (s *Source) Unshare() { s.unshared = true }
-
 func (s *Source) lock() {
 	if !s.unshared {
 		s.mu.Lock()
@@ -125,14 +122,14 @@ func (s *Source) counter(ordered bool) uint64 {
 		value = s.inner.Counter()
 	}
 	skew := s.skew()
-	if curve := s.clocks[Counter].curve; len(curve) > 0 || skew.speed != TrueSpeed {
+	if curve := s.clocks[Counter].curve; len(curve) > 0 || skew.speed != harm.TrueSpeed {
 		// Swapping true time for the shown time, where adding a difference would
 		// round twice, keeps a drifting counter from ever stepping back.
 		shown, speed := curve.at(now)
 		if speed != 0 {
 			s.surplus = value - s.units(Counter, now)
 		}
-		value = s.surplus + s.units(Counter, skew.speed.over(shown))
+		value = s.surplus + s.units(Counter, skew.speed.Over(shown))
 	}
 	return s.endCall(Counter, value+skew.offset)
 }
@@ -255,7 +252,7 @@ func (p *plan) stateAt(now time.Duration) state {
 		st.jumped[c], st.until = sum, min(st.until, next)
 	}
 	if p.cores != nil {
-		moves, _, next := p.cores.moves.upTo(now)
+		moves, _, next := p.cores.moves.shownBy(now)
 		st.core, st.until = p.cores.allowed[moves%uint64(len(p.cores.allowed))], min(st.until, next)
 	}
 	for _, refusal := range p.refusals {

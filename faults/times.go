@@ -4,10 +4,8 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 )
-
-// Never stands for the time of something that has not happened.
-const Never time.Duration = -1
 
 // A span is the true times from from, up to but not including to.
 type span struct{ from, to time.Duration }
@@ -32,7 +30,7 @@ func (s span) has(t time.Duration) bool { return s.from <= t && t < s.to }
 func (s span) edges(t time.Duration) (last, next time.Duration) {
 	switch {
 	case t < s.from:
-		return Never, s.from
+		return harm.Never, s.from
 	case t < s.to:
 		return s.from, s.to
 	}
@@ -51,12 +49,12 @@ type times struct {
 func (ts times) upTo(t time.Duration) (count uint64, last, next time.Duration) {
 	switch {
 	case t < ts.from:
-		return 0, Never, ts.from
+		return 0, harm.Never, ts.from
 	case ts.every == 0:
 		return 1, ts.from, arith.Forever
 	}
 	t = min(t, ts.to-1)
-	count, last = uint64((t-ts.from)/ts.every), Never
+	count, last = uint64((t-ts.from)/ts.every), harm.Never
 	if ts.nth(count) <= t {
 		count++
 	}
@@ -67,6 +65,15 @@ func (ts times) upTo(t time.Duration) (count uint64, last, next time.Duration) {
 		next = arith.Forever
 	}
 	return count, last, next
+}
+
+// shownBy is upTo, but an instant at 0 shows only just after. Otherwise a jump
+// there would come before the timer's zero, and do nothing.
+func (ts times) shownBy(t time.Duration) (count uint64, last, next time.Duration) {
+	if t == 0 && ts.from == 0 {
+		return 0, harm.Never, 1
+	}
+	return ts.upTo(t)
 }
 
 func (ts times) nth(n uint64) time.Duration {

@@ -89,7 +89,10 @@ func (g *generator) drawMachine() {
 	}
 	m.CounterBits = oneOf(g, 0, 0, 0, 56, 32, 24)
 	m.TickPeriod = oneOf(g, 0, 0, 1, 1, ms, 10*ms, 20*ms, 4*ms, 15_600_100, 10_014_400, us, 100*us, 55*ms)
-	m.TickUnit = oneOf[time.Duration](g, 0, 0, 1)
+	m.TickUnit = oneOf[time.Duration](g, 0, 0, 0, 0, 1, 1, 4*ms)
+	if m.TickUnit > m.TickPeriod && m.TickPeriod != 0 {
+		m.TickUnit = 0
+	}
 	m.CallCost = oneOf(g, 0, 0, 0, 25, 400, 7*us)
 	m.Uptime = oneOf(g, 0, time.Hour, 1<<32*ms-time.Second, 5*year)
 	if g.sometimes(2) {

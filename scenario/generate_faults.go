@@ -28,7 +28,7 @@ var drawers = []func(*generator) faults.Fault{
 	func(g *generator) faults.Fault {
 		f := faults.Rate{Clock: g.clock(), At: g.instant(), For: oneOf(g, 0, 0, g.lasting())}
 		// Whole parts in a million, and one division, are the same on every platform.
-		off := g.spread(400, 666_000)
+		off := g.spread(400, oneOf[time.Duration](g, 666_000, 5000))
 		f.Factor = float64(oneOf(g, 500_000, 3e6, 333_334, 1e6+off, 1e6-off, 1e6+off, 1e6-off, 1000, 41_666_667)) / 1e6
 		return f
 	},
@@ -82,9 +82,10 @@ func (g *generator) drawFaults() {
 	}
 	for len(enabled) > 0 && len(g.Faults) < 8 && g.choose(uint64(8-min(2*len(g.Faults), 5))) > 0 {
 		// Some pairs do not go together, such as two migrations.
+		before := g.Faults
 		g.Faults = append(g.Faults, enabled[g.choose(uint64(len(enabled)))](g))
 		if _, _, err := g.Build(); err != nil {
-			g.Faults = g.Faults[:len(g.Faults)-1]
+			g.Faults = before
 			return
 		}
 	}

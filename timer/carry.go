@@ -23,7 +23,7 @@ func (r *rule) carry(s *sample) {
 	r.lead = min(max(r.lead, -r.under), r.over)
 
 	r.minLag, r.maxLag = 0, r.step+r.rate.atMost(r.took)
-	r.rate.forget()
+	r.rate.history.forget()
 }
 
 // holdUnslewed keeps the unslewed counter within what the tick allows. Without

@@ -13,9 +13,11 @@ import (
 // A Clock is a timer for many goroutines, which tells the time as package time
 // does. It never reads below a reading that happened before, on any goroutine.
 //
-// On the fast path it writes no shared memory, so there that promise rests on
-// the cores' counters agreeing. Until a disagreement is seen, a step back is at
-// most [Window].
+// On the fast path it writes no shared memory, so it cannot compare one read with
+// the last, and two faults pass until a check sees them. A counter that steps
+// back within the window, as when cores disagree, takes the reading back by at
+// most [Window]. One that stalls within it freezes the reading, for 1,024 reads
+// on average. A [Timer] has neither weakness.
 type Clock struct {
 	fast    bool
 	counter source.Orderer
@@ -48,8 +50,8 @@ func newClock(src source.Source, o options, now func() time.Time) (*Clock, error
 	return c, nil
 }
 
-// Now returns the time. It has a monotonic reading, and its wall part follows
-// the system's date to within a millisecond, across a suspend or a change of date.
+// Now returns the time, with a monotonic reading. When the system's date jumps by
+// a millisecond or more, as in a suspend or a change of date, the wall part does too.
 func (c *Clock) Now() time.Time {
 	reading := c.read()
 	return c.epoch.Load().Add(reading)
@@ -124,7 +126,7 @@ func (c *Clock) checkAndUnlock() time.Duration {
 func (c *Clock) check() (time.Duration, Correction) {
 	reading, correction := c.guard.check()
 	w := &c.window
-	if offset := c.guard.rule.counter - w.from; offset < w.span && correction.Kind == 0 {
+	if offset := c.guard.rule.counter - w.from; offset < w.span && (correction.Kind == 0 || correction.Kind == TickBack) {
 		return w.at(offset), correction
 	}
 	c.last = max(c.last, w.at(w.span), reading)

@@ -144,3 +144,16 @@ func TestSinceAndUntilSaturate(t *testing.T) {
 			clock.Since(now.Add(-time.Minute)), clock.Until(now.Add(time.Minute)),
 		})
 }
+
+func TestAWindowSurvivesAWrapAndAStepBackOfTheTick(t *testing.T) {
+	for _, fault := range []faults.Fault{faults.Wrap{At: 5 * us}, faults.Leap{Clock: faults.Tick, At: 5 * us, By: -time.Second}} {
+		m := linux
+		m.CounterBits = 56
+		fake, src := machine(t, m, fault)
+		_, read := elapsedOn(t, src, timer.FastPath())
+		for range 30_000 { // enough for forced checks within the window
+			fake.Advance(1)
+			require.InDelta(t, fake.Now(), read(), 30, fault.Kind())
+		}
+	}
+}

@@ -29,5 +29,6 @@
 // When the tick steps back, an honest counter carries the timer across. A tick
 // that stalls or leaps forward cannot be told from a faulty counter: the timer
 // follows the tick, and reports that the clocks disagreed. A fault that both
-// clocks share cannot be seen at all. [FastPath] states its own exception.
+// clocks share cannot be seen at all. [FastPath] and [Clock] state the exceptions
+// of the fast path, which Start and Now use except on Windows.
 package timer

@@ -22,7 +22,8 @@ const (
 	wideBits = 56
 )
 
-// A window is a stretch of the counter in which readings need no check.
+// A window is a stretch of the counter in which readings need no check. It ends
+// before a wrap, so that offsets into it need no mask.
 type window struct {
 	from, span    uint64 // in counts
 	reading       time.Duration
@@ -54,7 +55,7 @@ func (g *guard) openWindow(w *window, reading time.Duration) bool {
 	rate := &g.rule.rate
 	*w = window{
 		from:          g.rule.counter,
-		span:          arith.Counts(Window, min(rate.frequency, g.frequency)),
+		span:          min(arith.Counts(Window, min(rate.frequency, g.frequency)), g.rule.counterMask-g.rule.counter),
 		reading:       reading,
 		nanosPerCount: rate.nanosPerCount.Whole<<32 | rate.nanosPerCount.Fraction>>32,
 	}

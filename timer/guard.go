@@ -37,10 +37,13 @@ func (g *guard) init(src source.Source, o options) error {
 		return nil
 	}
 	pinner, ok := src.(source.Pinner)
-	if !ok {
+	var allowed source.CoreSet
+	if ok {
+		allowed = pinner.AllowedCores()
+	}
+	if allowed == (source.CoreSet{}) {
 		return errors.New("timer: this source cannot pin to a core")
 	}
-	allowed := pinner.AllowedCores()
 	g.pinner, g.core = pinner, allowed.Lowest()
 	if o.core != nil {
 		if g.core = *o.core; !allowed.Has(g.core) {

@@ -5,26 +5,41 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/source"
 )
 
+// Five blocks measure a rate to about 0.1%, and a fault has left them in under 3 s.
 const (
-	// Five blocks measure a rate to about 0.1%, and a fault has left them
-	// within six: under 3 s. Fifteen do three times better within 10 s.
-	longestBlock = 460 * time.Millisecond
-	recentBlocks = 5
-	keptBlocks   = 15
+	longestBlock = 440 * time.Millisecond
+	blocks       = 5
 
-	honestTolerance = 520 * ppm // the contract's 500, and a little for rounding
+	honestDivisor = 1900 // the contract's 500 ppm, and a little for rounding
 )
 
 // A history measures the counter against the tick, in blocks between marks.
+//
+// Its offset is the counter's time less the tick's. That rises and falls with
+// the tick's lag, so a mark is made of the two samples in a stretch at which it
+// is lowest and highest: those tie the clocks together most closely.
 type history struct {
-	step, block time.Duration
-	due         time.Duration // the tick at which the next mark may be made
-	previous    uint64        // the count before the previous sample's tick
+	step, unit, block time.Duration
+	offset            time.Duration
+	due               time.Duration // the tick at which the next stretch starts
+	stretch           stretch
 
-	length int // how many marks there have been
-	marks  [keptBlocks + 1]mark
+	// Where the offset would be with no lag, if the counter is honest.
+	honestLow, honestHigh, honestAt time.Duration
+
+	length int // how many marks there are
+	marks  [blocks + 1]mark
+}
+
+// A stretch is a mark being gathered.
+type stretch struct {
+	open                 bool
+	start                time.Duration
+	lowest, highest, gap time.Duration // offsets, and the longest time between samples
+	mark
 }
 
 // A mark ties the two clocks together by two facts that hold at any rate.
@@ -36,80 +51,91 @@ type fact struct {
 	time  time.Duration
 }
 
-func (h *history) start(step time.Duration) {
-	// A fine tick measures as well over a shorter time.
-	h.step, h.block = step, max(time.Millisecond, longestBlock/time.Millisecond*min(step, time.Millisecond))
+// A lap is one sample, as the rule has counted it.
+type lap struct {
+	before, after           uint64 // all the counts so far
+	tick, ticked, gap, took time.Duration
 }
 
-// add takes in a sample, and reports whether there is a new measurement. Marks
-// are made where the tick has just moved: with dense reads, the sample before
-// then pins the time down much more closely than G.
-func (h *history) add(before, after uint64, tick, ticked, gap time.Duration) bool {
-	previous := h.previous
-	h.previous = before
-	if ticked == 0 || tick < h.due {
+func (h *history) start(traits source.Traits) {
+	// A fine tick measures as well over a shorter time.
+	h.step, h.unit = traits.TickStep, traits.TickUnit
+	h.block = max(time.Millisecond, longestBlock/time.Millisecond*min(h.step, time.Millisecond), 8*h.step)
+}
+
+// forget is for when the two clocks can no longer be lined up with the past.
+func (h *history) forget() { h.length, h.stretch.open, h.due = 0, false, 0 }
+
+// add takes in a sample, and reports whether there is a new measurement.
+func (h *history) add(l *lap) bool {
+	before := h.offset + l.gap - l.ticked
+	h.offset = before + l.took
+	s := &h.stretch
+	if !s.open {
+		if l.tick < h.due {
+			return false
+		}
+		*s = stretch{open: true, start: l.tick, lowest: math.MaxInt64, highest: math.MinInt64}
+		h.due = arith.Add(l.tick, h.block)
+	}
+	if before > s.highest {
+		s.highest, s.atMost = before, fact{l.before, l.tick}
+	}
+	if h.offset < s.lowest {
+		s.lowest, s.atLeast = h.offset, fact{l.after, l.tick}
+	}
+	if s.gap = max(s.gap, l.gap+l.took); l.tick-s.start < h.block/4 {
 		return false
 	}
-	atMost := fact{before, arith.Add(tick, h.step)}
-	if ticked > gap && h.length > 0 {
-		atMost = fact{previous, atMost.time - ticked}
-	}
-	if h.length == 2*len(h.marks) {
-		h.length = len(h.marks) // the same place in the ring, and no overflow
-	}
-	h.marks[h.length%len(h.marks)] = mark{atMost, fact{after, tick}}
-	h.length++
-	h.due = arith.Add(tick, h.block)
-	return h.length > recentBlocks
+	h.close(l.tick)
+	return h.length > blocks
 }
 
-// rulesOut reports whether the last n blocks, or as many as there are, were
-// steadily outside f.
-func (h *history) rulesOut(f frequencies, n int) bool {
-	n = min(n, h.length-1)
-	return !h.measure(n).overlaps(f) && h.steady(n)
+func (h *history) close(tick time.Duration) {
+	s := &h.stretch
+	s.open = false
+	if h.length == 0 {
+		h.acquit()
+	}
+	drift, slack := (tick-h.honestAt)/honestDivisor, (tick-s.start+2*h.step)/honestDivisor
+	h.honestLow, h.honestHigh = max(h.honestLow-drift, s.highest-h.step-slack), min(h.honestHigh+drift, s.lowest+slack)
+	h.honestAt = tick
+
+	s.atMost.time = arith.Add(s.atMost.time, h.regularLag())
+
+	copy(h.marks[1:], h.marks[:])
+	h.marks[0], h.length = s.mark, min(h.length+1, len(h.marks))
 }
 
-// measure returns the counter's mean frequency over the last n blocks.
-func (h *history) measure(n int) frequencies { return between(h.back(n), h.back(0)) }
+// regularLag returns the most that the tick lags if it is regular, which may be
+// far below G: what the stretch has seen, and what can hide between its samples
+// and in the tick's rounding. A tick that moves a unit at a time hardly rounds.
+func (h *history) regularLag() time.Duration {
+	seen, rounding := max(0, h.stretch.highest-h.stretch.lowest), h.unit
+	if seen < 2*h.unit {
+		rounding = min(h.unit, time.Millisecond)
+	}
+	return min(max(0, seen+h.stretch.gap+rounding), h.step)
+}
 
-// steady reports whether each of the last n blocks agrees with their mean.
-func (h *history) steady(n int) bool {
-	mean := h.measure(n)
-	for i := range n {
-		if !between(h.back(i+1), h.back(i)).overlaps(mean) {
+// disproved reports whether no honest counter could have made the marks since
+// acquit. Unlike the measurements, this holds for an irregular tick too. It turns
+// true before a wrong rate can take the reading to the edge of the tick's band,
+// because the rule tolerates more than honest drift.
+func (h *history) disproved(grain time.Duration) bool { return h.honestLow > h.honestHigh+grain }
+
+func (h *history) acquit() { h.honestLow, h.honestHigh = h.offset-horizon, h.offset+horizon }
+
+// measure returns the counter's mean frequency over all the blocks.
+func (h *history) measure() frequencies { return between(&h.marks[blocks], &h.marks[0]) }
+
+// steady reports whether each block agrees with that mean.
+func (h *history) steady() bool {
+	mean := h.measure()
+	for i := range blocks {
+		if !between(&h.marks[i+1], &h.marks[i]).overlaps(mean) {
 			return false
 		}
 	}
 	return true
-}
-
-func (h *history) back(n int) *mark { return &h.marks[(h.length-1-n)%len(h.marks)] }
-
-// frequencies is a range that a true frequency is sure to lie in.
-type frequencies struct{ low, high uint64 }
-
-func around(frequency, tolerance uint64) frequencies {
-	margin := arith.MulDiv(frequency, tolerance, math.MaxUint64)
-	return frequencies{frequency - margin, frequency + min(margin, math.MaxUint64-frequency)}
-}
-
-func (f frequencies) overlaps(g frequencies) bool { return f.low <= g.high && g.low <= f.high }
-
-// centre returns the middle of the range, and half its width as a tolerance.
-func (f frequencies) centre() (middle, tolerance uint64) {
-	middle = f.low + (f.high-f.low)/2
-	return middle, arith.NewRatio(f.high-middle, middle).Fraction
-}
-
-func between(from, to *mark) frequencies {
-	const wholeCounts = 2 // each end may be up to a count out
-	high := frequency(from.atMost, to.atLeast, +wholeCounts)
-	return frequencies{frequency(from.atLeast, to.atMost, -wholeCounts), max(high, high+1)}
-}
-
-// frequency is rounded down. Over no time at all it may be anything, and saturates.
-func frequency(from, to fact, extraCounts int64) uint64 {
-	counts := max(0, int64(to.count-from.count)+extraCounts)
-	return arith.MulDiv(uint64(counts), uint64(time.Second), uint64(max(0, to.time-from.time)))
 }

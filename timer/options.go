@@ -20,9 +20,10 @@ func gather(opts []Option) options {
 	return o
 }
 
-// FastPath skips the check against the tick while the counter is advancing, and
-// is less than [Window] past the last check. A [Timer] checks after 256 reads all
-// the same, and a [Clock] one in 1,024 at random. The bound grows by twice the window.
+// FastPath skips the check against the tick while the counter has advanced since
+// the previous read, and is less than [Window] past the last check. After 256
+// reads it checks all the same. The bound grows by twice the window. A [Clock]
+// knows no previous read, and has exceptions of its own.
 //
 // The exception to the contract: a counter that has lost more than two windows
 // since the last check, yet still looks like that, gives a late reading. It may

@@ -233,7 +233,7 @@ func TestTheRateIsLearntAndUnlearnt(t *testing.T) {
 }
 
 func TestPinningSparesTheCorrections(t *testing.T) {
-	migrate := faults.Migrate{Every: ms, Offsets: []time.Duration{0, 59 * ms, -time.Second}, Allowed: []int{1, 2}}
+	migrate := faults.Migrate{At: ms, Every: ms, Offsets: []time.Duration{0, 59 * ms, -time.Second}, Allowed: []int{1, 2}}
 	for _, c := range []struct {
 		option                timer.Option
 		refusal               time.Duration
@@ -262,4 +262,33 @@ func TestPinningSparesTheCorrections(t *testing.T) {
 	require.ErrorContains(t, err, "may not use core 0")
 	_, err = timer.New(fake, timer.PinLowest())
 	require.ErrorContains(t, err, "cannot pin")
+}
+
+// overstated admits to more lag than its tick has, as a source must if unsure.
+type overstated struct {
+	source.Source
+	step time.Duration
+}
+
+func (o overstated) Traits() source.Traits {
+	traits := o.Source.Traits()
+	traits.TickStep = o.step
+	return traits
+}
+
+func TestASlightlyWrongRateIsLearntThoughTheStepIsOverstated(t *testing.T) {
+	for _, period := range []time.Duration{ms, 10 * ms, 15625 * us} {
+		for _, ppm := range []int{1200, 2500, 5000, 8000, -1200, -2500, -5000, -8000} {
+			fake, src := machine(t, source.Machine{TickPeriod: period}, faults.Drift{At: time.Second, PPM: ppm})
+			watch := start(t, overstated{src, 20 * ms})
+			for last := time.Duration(0); fake.Now() < 2*time.Minute; {
+				fake.Advance(ms)
+				reading := watch.Elapsed()
+				if fake.Now() > 11*time.Second && (reading-last-ms).Abs() > 20*us {
+					t.Fatalf("period %v, %d ppm: 1ms read as %v at %v", period, ppm, reading-last, fake.Now())
+				}
+				last = reading
+			}
+		}
+	}
 }

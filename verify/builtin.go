@@ -32,6 +32,13 @@ func Builtin(name string) (Subject, bool) {
 	return Subject{}, false
 }
 
+type statser interface{ Stats() timer.Stats }
+
+type byStats struct{ statser }
+
+func (b byStats) Corrections() int64 { return b.Stats().Corrections() }
+
+// guarded counts its corrections as they come, which is cheaper than byStats.
 type guarded struct {
 	*timer.Timer
 	corrections int64

@@ -126,6 +126,9 @@ func (r *run) start(call time.Duration) error {
 		return errors.New("the subject's New returned no timer")
 	}
 	r.corrector, _ = timer.(interface{ Corrections() int64 })
+	if ours, ok := timer.(statser); ok && r.corrector == nil {
+		r.corrector = byStats{ours}
+	}
 	r.failer, _ = timer.(interface{ Err() error })
 
 	r.verdict.Bound = contractBound(r.probe.traits)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -44,7 +44,7 @@ const (
 
 // The contract's figures.
 const (
-	honestDrift  = faults.TrueSpeed / 2000
+	honestDrift  = harm.TrueSpeed / 2000
 	denseGap     = time.Millisecond
 	coarsestTick = 20 * time.Millisecond
 	settleJump   = 3 * time.Second
@@ -55,14 +55,14 @@ func contractBound(t source.Traits) time.Duration { return 2*t.TickStep + 5*time
 
 // A simulation works out the terms from what the faults have done.
 type simulation struct {
-	faulty *faults.Source
-	probe  *probe
-	terms  *terms
-	wrap   time.Duration // of the counter, at its claimed rate
+	witness harm.Witness
+	probe   *probe
+	terms   *terms
+	wrap    time.Duration // of the counter, at its claimed rate
 
-	counter, tick faults.Harm
+	counter, tick harm.Summary
 	previous      Reading
-	lost          string // why the tick cannot be followed, where Harm does not say
+	lost          string // why the tick cannot be followed, where its summary does not say
 	harmed        bool
 	sparse        bool // since the first harm
 
@@ -70,13 +70,13 @@ type simulation struct {
 	stepLeeway, driftLeeway time.Duration // for those
 }
 
-func newSimulation(faulty *faults.Source, p *probe, t *terms) *simulation {
+func newSimulation(witness harm.Witness, p *probe, t *terms) *simulation {
 	counts := arith.Mask(p.traits.CounterBits)
-	return &simulation{faulty: faulty, probe: p, terms: t, wrap: arith.Duration(max(counts, counts+1), p.frequency)}
+	return &simulation{witness: witness, probe: p, terms: t, wrap: arith.Duration(max(counts, counts+1), p.frequency)}
 }
 
 func (s *simulation) begin(zero *Reading) {
-	*s = simulation{faulty: s.faulty, probe: s.probe, terms: s.terms, wrap: s.wrap, previous: *zero}
+	*s = simulation{witness: s.witness, probe: s.probe, terms: s.terms, wrap: s.wrap, previous: *zero}
 	s.assess()
 	if s.tick.SetBacks > 0 {
 		s.lost = "the tick stepped back while the timer started"
@@ -113,8 +113,8 @@ func (s *simulation) update(r *Reading) {
 }
 
 func (s *simulation) assess() {
-	s.counter = s.faulty.Harm(faults.Counter, s.terms.zero.Call)
-	s.tick = s.faulty.Harm(faults.Tick, s.terms.zero.Call)
+	s.counter = s.witness.ToCounter(s.terms.zero.Call)
+	s.tick = s.witness.ToTick(s.terms.zero.Call)
 }
 
 // stepBack deals with a step back of the tick that is not yet accounted for.
@@ -143,21 +143,21 @@ func (s *simulation) stepBack(r *Reading) {
 	}
 }
 
-func (s *simulation) drifts() bool { return s.counter.Respeed != faults.Never }
+func (s *simulation) drifts() bool { return s.counter.SpeedChanged != harm.Never }
 
 func (s *simulation) offRate() bool {
-	return s.counter.Slowest < faults.TrueSpeed-honestDrift || s.counter.Fastest > faults.TrueSpeed+honestDrift
+	return s.counter.Slowest < harm.TrueSpeed-honestDrift || s.counter.Fastest > harm.TrueSpeed+honestDrift
 }
 
 func (s *simulation) counterLies() bool {
-	return max(s.counter.Jumped, s.counter.SetBack, s.counter.Stalled) != faults.Never || s.offRate()
+	return max(s.counter.Jumped, s.counter.SetBack, s.counter.Stalled) != harm.Never || s.offRate()
 }
 
-func (s *simulation) anyHarm() bool { return s.counterLies() || s.tick.Stalled != faults.Never }
+func (s *simulation) anyHarm() bool { return s.counterLies() || s.tick.Stalled != harm.Never }
 
 // wrapsTooSoon goes by the faster of the counter's claimed and real rates.
 func (s *simulation) wrapsTooSoon(least time.Duration) bool {
-	return arith.MulDiv(uint64(s.wrap), uint64(faults.TrueSpeed), uint64(s.counter.Fastest)) < uint64(least)
+	return arith.MulDiv(uint64(s.wrap), uint64(harm.TrueSpeed), uint64(s.counter.Fastest)) < uint64(least)
 }
 
 func why(condition bool, reason string) string {
@@ -170,15 +170,15 @@ func why(condition bool, reason string) string {
 func (s *simulation) settle() {
 	t, step := s.terms, s.probe.traits.TickStep
 	irregular := cmp.Or(s.lost,
-		why(s.tick.Jumped != faults.Never, "the tick leapt or glitched"),
-		why(s.tick.Respeed != faults.Never, "the tick ran at the wrong rate"),
+		why(s.tick.Jumped != harm.Never, "the tick leapt or glitched"),
+		why(s.tick.SpeedChanged != harm.Never, "the tick ran at the wrong rate"),
 		why(s.tick.SetBacks > 0 && s.counterLies(), "both clocks lied"))
 	tooNarrow := why(s.wrapsTooSoon(4*step), "the counter wraps within four steps of the tick")
 
-	t.unbounded = cmp.Or(irregular, why(s.tick.Stalled != faults.Never, "the tick stalled"),
+	t.unbounded = cmp.Or(irregular, why(s.tick.Stalled != harm.Never, "the tick stalled"),
 		why(s.tick.SetBacks > 0, tooNarrow))
 	t.unsmooth = cmp.Or(t.unbounded, why(s.counterLies(), "the counter lied"), tooNarrow)
-	t.grain = arith.Duration(2*uint64(faults.TrueSpeed), s.probe.frequency)/time.Duration(s.counter.Slowest) + 2*time.Microsecond + s.stepLeeway
+	t.grain = arith.Duration(2*uint64(harm.TrueSpeed), s.probe.frequency)/time.Duration(s.counter.Slowest) + 2*time.Microsecond + s.stepLeeway
 	t.leeway, t.tolerance = s.stepLeeway, noDrift
 	if s.drifts() {
 		t.leeway, t.tolerance = arith.Add(s.stepLeeway, s.driftLeeway), drifting
@@ -188,13 +188,13 @@ func (s *simulation) settle() {
 		why(s.tick.SetBacks > 0, "the tick stepped back"),
 		why(step > coarsestTick, "the tick's step is over 20 ms"),
 		why(s.sparse, "reads were over 1 ms apart"),
-		why(s.counter.Slowest < faults.TrueSpeed/3 || s.counter.Fastest > 3*faults.TrueSpeed,
+		why(s.counter.Slowest < harm.TrueSpeed/3 || s.counter.Fastest > 3*harm.TrueSpeed,
 			"the counter's rate was outside 1/3 to 3 times"))
 	t.recoveredAt, t.recoveredWithin = arith.Add(max(s.counter.Jumped, s.counter.SetBack), settleJump), drifting
-	if stalled := max(s.counter.Stalled, s.tick.Stalled); stalled != faults.Never {
+	if stalled := max(s.counter.Stalled, s.tick.Stalled); stalled != harm.Never {
 		t.recoveredAt, t.recoveredWithin = max(t.recoveredAt, arith.Add(stalled, settleSlowly)), afterStall
 	}
 	if s.offRate() {
-		t.recoveredAt, t.recoveredWithin = max(t.recoveredAt, arith.Add(s.counter.Respeed, settleSlowly)), afterRate
+		t.recoveredAt, t.recoveredWithin = max(t.recoveredAt, arith.Add(s.counter.SpeedChanged, settleSlowly)), afterRate
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/harm"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
 )
@@ -26,6 +27,7 @@ import (
 //
 //	Bound() time.Duration // the error bound that it declares
 //	Corrections() int64   // how many it has reported; smooth allows none
+//	Stats() timer.Stats   // the same, for a timer of package timer
 //	Err() error           // why it could not be read; ends the run with no verdict
 //	Close() error         // called when the run is over
 type Timer interface {
@@ -69,9 +71,10 @@ func Run(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict, erro
 		return Verdict{}, fmt.Errorf("%w: %w", ErrNoVerdict, err)
 	}
 	fake, faulty, _ := s.Build()
-	faulty.Unshare()
+	witness := harm.WitnessOf(faulty)
+	witness.Unshare()
 	r := newRun(sub, faulty, fake.Now, observe)
-	r.conditions = newSimulation(faulty, &r.probe, &r.terms)
+	r.conditions = newSimulation(witness, &r.probe, &r.terms)
 
 	return r.do(func() error {
 		faulty.BeginRead()

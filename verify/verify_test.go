@@ -12,6 +12,7 @@ import (
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/timer"
 	"github.com/tickproof/tickproof/verify"
 )
 
@@ -191,6 +192,13 @@ func TestACorrectionOfHonestClocksIsNotSmooth(t *testing.T) {
 		return &jumpy{bent: bent{src: src, bend: func(t time.Duration) time.Duration { return t }}}, nil
 	}}
 	require.ErrorContains(t, sub.Check(exact(sec)), "smooth is broken at read 9, true time 9ms: it reported a correction")
+}
+
+func TestTheCorrectionsOfPackageTimerAreCounted(t *testing.T) {
+	sub := verify.Subject{New: func(src source.Source) (verify.Timer, error) { return timer.New(src) }}
+	verdict, err := verify.Run(sub, exact(sec, faults.Leap{By: sec}), nil)
+	require.NoError(t, err)
+	require.EqualValues(t, 1, verdict.Corrections, "even of a leap at 0")
 }
 
 func TestPanicsAndWaitsBreakMonotonic(t *testing.T) {

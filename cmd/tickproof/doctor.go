@@ -25,7 +25,7 @@ The exit status is 1 if they cannot.`,
 		Example: `  tickproof doctor
   tickproof doctor --for 1m --json
   tickproof doctor --inject q274323`,
-		Args: cobra.NoArgs,
+		Args: takes(0, "only flags"),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Flags().Changed("for")) },
 	}
 	c.inject.register(cmd)

@@ -33,8 +33,8 @@ func (o *outputs) register(cmd *cobra.Command, fileUsage string, html bool) {
 	cmd.Flags().BoolVar(&o.force, "force", false, "overwrite an existing file")
 }
 
-// check refuses before the work what would be refused after it. A page may
-// replace a page, but no output may replace an input.
+// check refuses before the work what would be refused after it. A report may
+// replace a report, but no output may replace an input.
 func (o *outputs) check(inputs ...string) error {
 	if o.file != "" && filepath.Clean(o.file) == filepath.Clean(o.html) {
 		return errors.New("-o and --html name the same file")
@@ -47,6 +47,9 @@ func (o *outputs) check(inputs ...string) error {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
 		info, err := os.Stat(path)
+		if path == "-" || err == nil && info.IsDir() {
+			return fmt.Errorf("cannot write %s: name a file", path)
+		}
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -72,8 +75,8 @@ func isPage(path string) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	head, _ := io.ReadAll(io.LimitReader(file, 64))
-	return bytes.HasPrefix(bytes.ToLower(head), []byte("<!doctype html"))
+	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	return bytes.Contains(head, []byte(`<meta name="generator" content="tickproof">`))
 }
 
 // create opens a file for writing. A device or a pipe holds nothing to lose.

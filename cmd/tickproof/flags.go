@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
@@ -38,6 +39,27 @@ func (f durationFlag) Set(s string) (err error) {
 
 func addDuration(cmd *cobra.Command, d *time.Duration, name, usage string) {
 	cmd.Flags().Var(durationFlag{d}, name, usage)
+}
+
+// refuseEmptyFlags catches an unset variable in a script, which would otherwise
+// pass for the default.
+func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if value := f.Value.String(); value == "" || value == "[]" {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", f.Name)
+		}
+	})
+	return err
+}
+
+// takes requires so many arguments, and otherwise says how the command is used.
+func takes(n int, usage string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return fmt.Errorf("%s takes %s; see %s --help", cmd.Name(), usage, cmd.CommandPath())
+		}
+		return nil
+	}
 }
 
 func complete(cmd *cobra.Command, flag string, with cobra.CompletionFunc) {

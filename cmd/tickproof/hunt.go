@@ -37,7 +37,7 @@ A seed gives the same result on every platform and any number of cores.`,
 		Example: `  tickproof hunt --timer ogre
   tickproof hunt --exec ./mytimer --properties monotonic -o backwards.toml
   tickproof hunt --seed 7 --runs 1000000`,
-		Args: cobra.NoArgs,
+		Args: takes(0, "only flags, as in hunt --timer ogre"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("runs") && c.options.Runs <= 0 {
 				return errors.New("--runs must be above 0")
@@ -73,13 +73,16 @@ func (c *huntCommand) run() error {
 	clearProgress()
 
 	doc := huntJSON{OK: found.Failure == nil, Timer: timers[0].Name, Seed: c.options.Seed, Runs: found.Runs, Interrupted: ctx.Err() != nil}
+	if err == nil && doc.Runs == 0 {
+		return errors.New("the hunt ended before any scenario had finished")
+	}
 	if err == nil && doc.OK {
 		title := fmt.Sprintf("%s kept every promise in %s from seed %d", doc.Timer, count(doc.Runs, "scenario"), doc.Seed)
 		return cmp.Or(c.print(doc, title), c.outputs.savePage(title, nil))
 	}
 	saveErr := c.save(found.Scenario, &doc)
 	if err != nil {
-		return errors.Join(fmt.Errorf("%w\nto see it again: %s", err, doc.Replay), saveErr)
+		return errors.Join(err, cmp.Or(saveErr, errors.New("to see it again: "+doc.Replay)))
 	}
 	doc.Failure = found.Failure.Error()
 	if violation, ok := errors.AsType[*verify.Violation](found.Failure); ok {
@@ -115,9 +118,13 @@ func (c *huntCommand) save(s scenario.Scenario, doc *huntJSON) error {
 			c.outputs.file, c.outputs.force = name, err == nil
 		}
 	}
-	doc.Scenario, doc.File = string(s.Marshal()), c.outputs.file
+	doc.Scenario = string(s.Marshal())
+	if err := c.outputs.saveScenario(s); err != nil {
+		return err
+	}
+	doc.File = c.outputs.file
 	doc.Replay = shellquote.Join(append([]string{"tickproof", "replay", doc.File}, c.timers.args()...)...)
-	return c.outputs.saveScenario(s)
+	return nil
 }
 
 // draw chooses the timer again, since a Ctrl-C has stopped the first.
@@ -150,7 +157,9 @@ func (c *huntCommand) print(doc huntJSON, title string) error {
 	c.out.paragraph(bad, "", title+".")
 	c.out.paragraph(plain, "", doc.Failure+".")
 	c.out.raw("\n" + doc.Scenario + "\n")
-	c.out.line(plain, "To replay it:")
-	c.out.line(bold, "  "+doc.Replay)
+	if doc.Replay != "" {
+		c.out.line(plain, "To replay it:")
+		c.out.line(bold, "  "+doc.Replay)
+	}
 	return nil
 }

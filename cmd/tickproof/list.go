@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -17,7 +18,12 @@ func newList(out *printer) *cobra.Command {
 		Short:     "List the scenarios, the kinds of fault and the timers",
 		Example:   "  tickproof list\n  tickproof list faults --json",
 		ValidArgs: []cobra.Completion{"scenarios", "faults", "timers"},
-		Args:      cobra.OnlyValidArgs,
+		Args: func(cmd *cobra.Command, topics []string) error {
+			if cobra.OnlyValidArgs(cmd, topics) != nil {
+				return errors.New("list takes scenarios, faults or timers")
+			}
+			return nil
+		},
 		RunE: func(_ *cobra.Command, topics []string) error {
 			doc := gatherList(func(topic string) bool { return len(topics) == 0 || slices.Contains(topics, topic) })
 			if out.json {

@@ -23,7 +23,6 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -64,8 +63,13 @@ Exit status: 0 when every promise held, 1 when one was broken, 2 for bad usage o
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	root.PersistentPreRunE = refuseEmptyFlags
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newVerify(out), newHunt(out), newReplay(out), newRecord(out), newDoctor(out), newList(out))
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+	}
 	return root
 }
 
@@ -88,7 +92,7 @@ func warn(message string) {
 // interruptible returns a context that the first Ctrl-C cancels, so that a
 // command can keep what it has. A second one ends the program.
 func interruptible() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	context.AfterFunc(ctx, stop)
 	return ctx
 }

@@ -30,7 +30,7 @@ func newRecord(out *printer) *cobra.Command {
 The trace is written as it goes, so it is readable however the recording ends.`,
 		Example: `  tickproof record -o machine.csv --for 10m --hop-cores
   tickproof record -o leap.csv --inject q274323`,
-		Args: cobra.NoArgs,
+		Args: takes(0, "only flags, as in record -o FILE"),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Flags().Changed("for")) },
 	}
 	c.outputs.register(cmd, "the `file` to write", false)
@@ -66,7 +66,7 @@ func (c *recordCommand) run(lengthGiven bool) error {
 	if c.out.json {
 		return printJSON(c.out, recordJSON{path, rows})
 	}
-	c.out.line(plain, fmt.Sprintf("Recorded %s to %s.", count(rows, "row"), path))
+	warn(fmt.Sprintf("recorded %s to %s", count(rows, "row"), path)) // the trace may be on standard output
 	return nil
 }
 

@@ -36,7 +36,7 @@ The faults in a trace are named, and -o saves them as a scenario.`,
 		Example: `  tickproof replay dual-core-drift --timer tickproof,ogre
   tickproof replay customer.csv -o customer.toml --html customer.html
   tickproof replay qpc.log --frequency 3579545 --exec ./mytimer`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, "one scenario file, catalogue name or trace"),
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var given []string

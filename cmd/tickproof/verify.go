@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tickproof/tickproof/internal/report"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/trace"
+	"github.com/tickproof/tickproof/verify"
 )
 
 type verifyCommand struct {
@@ -90,13 +92,16 @@ func (c *verifyCommand) print(runs []run, timers int) error {
 	printVerdicts(c.out, runs)
 	scenarios := count(int64(len(runs)/timers), "scenario")
 	for i, first := range runs[:timers] {
-		broken := 0
+		broken, held := 0, false
 		for j := i; j < len(runs); j += timers {
 			if runs[j].verdict.Err() != nil {
 				broken++
 			}
+			held = held || slices.ContainsFunc(runs[j].verdict.Results, func(r verify.Result) bool { return r.Status == verify.Held })
 		}
 		switch name := first.timer.Name; {
+		case broken == 0 && !held:
+			c.out.paragraph(plain, "", fmt.Sprintf("%s broke no promise, but none applied in full.", name))
 		case broken == 0:
 			c.out.paragraph(good, "", fmt.Sprintf("%s kept every promise in %s.", name, scenarios))
 		case first.timer.baseline:

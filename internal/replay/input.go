@@ -37,10 +37,10 @@ type Trace struct {
 
 // Open reads the file of that name or, if there is none, looks in the catalogue.
 func Open(name string, opts trace.Options) (Input, error) {
-	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if info, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 		return fromCatalogue(name)
 	}
+	file, err := os.Open(name)
 	if err != nil {
 		return Input{}, err
 	}
@@ -65,11 +65,11 @@ func Open(name string, opts trace.Options) (Input, error) {
 }
 
 func fromCatalogue(name string) (Input, error) {
+	if s, ok := scenario.Named(name); ok {
+		return Input{Scenario: s}, nil
+	}
 	var names []string
 	for _, s := range scenario.Catalogue() {
-		if s.Name == name {
-			return Input{Scenario: s}, nil
-		}
 		names = append(names, s.Name)
 	}
 	if strings.ContainsAny(name, `./\`) {
@@ -99,6 +99,9 @@ func openTrace(r io.Reader, path string, opts trace.Options) (Input, error) {
 		return Input{}, err
 	}
 	report.Scenario.Name, report.Scenario.Source = stem(path), "the trace "+filepath.Base(path)
+	if hint := misdescribed(report, rows.Header()); hint != "" && opts.Warn != nil {
+		opts.Warn(path + ": " + hint)
+	}
 	opts.Warn = nil // once is enough
 	return Input{report.Scenario, &Trace{report, rows.Header(), path, opts}}, nil
 }
