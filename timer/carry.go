@@ -9,11 +9,10 @@ func (r *rule) carry(s *sample) {
 	r.moveCounter(max(0, arith.Step(r.counter, s.before, r.counterMask)))
 
 	// The reading goes as far toward the unslewed counter as is smooth.
-	lowest, highest := min(r.lead, r.minLag+r.over), max(r.lead, r.maxLag-r.step-r.under)
-	r.lead = min(max(r.unslewed, lowest), highest)
+	r.lead = min(max(r.unslewed, min(r.lead, r.minLag+r.over)), max(r.lead, r.ceiling))
 
 	r.tick = max(0, arith.Add(r.tick, r.unslewed))
-	r.lead, r.unslewed = r.lead-r.unslewed, 0
+	r.shift(-r.unslewed)
 
 	// The zone is stretched to take in the rest of the way, and the length of
 	// this sample, since the tick may have been read anywhere within it.
@@ -27,8 +26,12 @@ func (r *rule) carry(s *sample) {
 }
 
 // holdUnslewed keeps the unslewed counter within what the tick allows. Without
-// drift that never moves it; with drift it limits what a carry can add.
+// drift that never moves it; with drift it limits what a carry can add. A
+// stretched zone has no floor close under the reading, so this stands in for one.
 func (r *rule) holdUnslewed() {
 	band := r.step + r.rate.grain/2
 	r.unslewed = min(max(r.unslewed, -band-r.under), band+r.over+r.took.Abs())
+	if r.over > 0 {
+		r.lead = max(r.lead, min(r.unslewed, r.ceiling, r.minLag+r.over))
+	}
 }

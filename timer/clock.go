@@ -132,8 +132,9 @@ func (c *Clock) check() (time.Duration, Correction) {
 	c.last = max(c.last, w.at(w.span), reading)
 	c.followDate()
 
-	wasOpen := w.span > 0
-	if reading < c.last || !c.guard.openWindow(w, reading) {
+	// An epoch from a synctest bubble waits for the very next call from outside.
+	wasOpen, provisional := w.span > 0, !hasMonotonic(*c.epoch.Load())
+	if reading < c.last || provisional || !c.guard.openWindow(w, reading) {
 		*w = window{}
 	}
 	if wasOpen || w.span > 0 {

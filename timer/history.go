@@ -23,7 +23,7 @@ const (
 // is lowest and highest: those tie the clocks together most closely.
 type history struct {
 	step, unit, block time.Duration
-	offset            time.Duration
+	counted           time.Duration // the counter's time, wrapping
 	due               time.Duration // the tick at which the next stretch starts
 	stretch           stretch
 
@@ -53,8 +53,8 @@ type fact struct {
 
 // A lap is one sample, as the rule has counted it.
 type lap struct {
-	before, after           uint64 // all the counts so far
-	tick, ticked, gap, took time.Duration
+	before, after   uint64 // all the counts so far
+	tick, gap, took time.Duration
 }
 
 func (h *history) start(traits source.Traits) {
@@ -68,8 +68,8 @@ func (h *history) forget() { h.length, h.stretch.open, h.due = 0, false, 0 }
 
 // add takes in a sample, and reports whether there is a new measurement.
 func (h *history) add(l *lap) bool {
-	before := h.offset + l.gap - l.ticked
-	h.offset = before + l.took
+	h.counted += l.gap + l.took
+	before, after := h.counted-l.took-l.tick, h.counted-l.tick
 	s := &h.stretch
 	if !s.open {
 		if l.tick < h.due {
@@ -81,8 +81,8 @@ func (h *history) add(l *lap) bool {
 	if before > s.highest {
 		s.highest, s.atMost = before, fact{l.before, l.tick}
 	}
-	if h.offset < s.lowest {
-		s.lowest, s.atLeast = h.offset, fact{l.after, l.tick}
+	if after < s.lowest {
+		s.lowest, s.atLeast = after, fact{l.after, l.tick}
 	}
 	if s.gap = max(s.gap, l.gap+l.took); l.tick-s.start < h.block/4 {
 		return false
@@ -124,7 +124,9 @@ func (h *history) regularLag() time.Duration {
 // because the rule tolerates more than honest drift.
 func (h *history) disproved(grain time.Duration) bool { return h.honestLow > h.honestHigh+grain }
 
-func (h *history) acquit() { h.honestLow, h.honestHigh = h.offset-horizon, h.offset+horizon }
+func (h *history) acquit() {
+	h.honestLow, h.honestHigh = h.stretch.lowest-horizon, h.stretch.lowest+horizon
+}
 
 // measure returns the counter's mean frequency over all the blocks.
 func (h *history) measure() frequencies { return between(&h.marks[blocks], &h.marks[0]) }

@@ -121,7 +121,7 @@ func (s *simulation) assess() {
 // Only one that the timer sees as a lower tick can be carried across, and only
 // if the counter cannot have wrapped unseen meanwhile.
 func (s *simulation) stepBack(r *Reading) {
-	gap := r.Return - s.probe.earlierTickCall
+	gap, took, tookBefore := r.Return-s.probe.earlierTickCall, r.Return-r.Call, s.previous.Return-s.previous.Call
 	switch {
 	case s.tick.SetBacks > s.steps+1:
 		s.lost = "the tick stepped back twice between reads"
@@ -129,17 +129,17 @@ func (s *simulation) stepBack(r *Reading) {
 		// The timer has yet to look.
 	case !s.probe.sawLower:
 		s.lost = "the tick stepped back unseen, which looks like a stall"
-	case gap >= s.wrap/2-s.wrap/1000 || max(r.Return-r.Call, s.previous.Return-s.previous.Call) >= s.wrap/17:
+	case gap >= s.wrap/2-s.wrap/1000 || max(took, tookBefore) >= s.wrap/17:
 		s.lost = "the tick stepped back when it was needed to count the counter's wraps"
 	default:
 		// Only the counter measured the gap, so no timer can do better than its
-		// whole counts and its drift. The step may be anywhere within the read.
+		// whole counts and its drift. Either end may be anywhere within its read.
 		s.steps++
 		step, counts := s.probe.traits.TickStep, arith.Duration(2, s.probe.frequency)
 		if counts > step {
 			s.stepLeeway += counts
 		}
-		s.driftLeeway = arith.Add(s.driftLeeway, 2*step+counts+gap/1999+r.Return-r.Call)
+		s.driftLeeway = arith.Add(s.driftLeeway, 2*step+counts+gap/1999+took+tookBefore)
 	}
 }
 
