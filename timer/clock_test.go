@@ -136,6 +136,7 @@ func TestSinceAndUntilSaturate(t *testing.T) {
 	fake, src := machine(t, linux)
 	clock, _ := elapsedOn(t, src)
 	fake.Advance(time.Hour)
+	require.EqualValues(t, int64(math.MaxInt64), clock.Since(clock.Now().Add(-math.MaxInt64).Add(-time.Minute)))
 	now, past, future := clock.Now(), time.Time{}, time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 	require.Equal(t,
 		[]time.Duration{math.MaxInt64, math.MinInt64, math.MinInt64, math.MaxInt64, time.Minute, time.Minute},
@@ -155,5 +156,30 @@ func TestAWindowSurvivesAWrapAndAStepBackOfTheTick(t *testing.T) {
 			fake.Advance(1)
 			require.InDelta(t, fake.Now(), read(), 30, fault.Kind())
 		}
+	}
+}
+
+// interrupted lets something happen just after one read of the counter.
+type interrupted struct {
+	*counting
+	once func()
+}
+
+func (i *interrupted) OrderedCounter() uint64 {
+	value, once := i.counting.OrderedCounter(), i.once
+	if i.once = nil; once != nil {
+		once()
+	}
+	return value
+}
+
+func TestAReaderThatIsOvertakenByACheckIsStillRight(t *testing.T) {
+	fake, counted := machine(t, linux)
+	src := &interrupted{counting: counted}
+	_, read := elapsedOn(t, src, timer.FastPath())
+	for _, pause := range []time.Duration{3 * us, time.Second} {
+		fake.Advance(ms)
+		src.once = func() { read(); fake.Advance(pause) }
+		require.Equal(t, fake.Now()+pause, read())
 	}
 }

@@ -45,6 +45,20 @@ func TestNowFollowsTheDateButNotItsJumps(t *testing.T) {
 	}
 }
 
+func TestAPauseWhileStartingDoesNotPartTheClockFromTheDate(t *testing.T) {
+	fake, err := source.NewFake(source.Machine{TickPeriod: 1})
+	require.NoError(t, err)
+	zero, pause := time.Now(), time.Second
+	clock, err := newClock(fake, options{}, func() time.Time {
+		now := zero.Add(fake.Now())
+		fake.Advance(pause)
+		pause = 0
+		return now
+	})
+	require.NoError(t, err)
+	require.Equal(t, time.Second, clock.Since(zero))
+}
+
 func TestABubbleDoesNotDisturbTheProcessClock(t *testing.T) {
 	for _, firstCallInBubble := range []bool{true, false} {
 		process.once = sync.Once{}

@@ -127,6 +127,10 @@ func TestNoReadAllocates(t *testing.T) {
 		require.Zero(t, testing.AllocsPerRun(1000, func() { watch.Elapsed(); watch.CPU() }))
 		require.Zero(t, watch.Stats().PinFailures)
 	}
+	checked, err := timer.NewClock(source.System())
+	require.NoError(t, err)
+	time.Sleep(20 * ms)
+	require.Zero(t, testing.AllocsPerRun(1000, func() { checked.Now() }))
 	require.Zero(t, testing.AllocsPerRun(1000, func() { timer.Until(timer.Now()); timer.Since(time.Time{}) }))
 }
 

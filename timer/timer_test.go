@@ -1,6 +1,7 @@
 package timer_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 	"time"
@@ -291,4 +292,13 @@ func TestASlightlyWrongRateIsLearntThoughTheStepIsOverstated(t *testing.T) {
 			}
 		}
 	}
+}
+
+type stuck struct{ *counting }
+
+func (stuck) Unpin(source.CoreSet) error { return errors.ErrUnsupported }
+
+func TestAPinThatCannotBeUndoneIsCounted(t *testing.T) {
+	_, src := machine(t, linux)
+	require.EqualValues(t, 1, start(t, stuck{src}, timer.PinLowest()).Stats().PinFailures)
 }

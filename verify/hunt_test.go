@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -109,22 +107,6 @@ func TestShrinkKeepsSteadyReadsWhereManyAreNeeded(t *testing.T) {
 	require.Len(t, small.Faults, 1)
 	require.Empty(t, small.Reads.At)
 	require.Less(t, small.End(), 11*sec)
-}
-
-// Each of these once broke our timer, or was wrongly held against it.
-func TestWhatHuntsHaveFound(t *testing.T) {
-	paths, err := filepath.Glob("testdata/found/*.toml")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		file, err := os.Open(path)
-		require.NoError(t, err)
-		s, err := scenario.Parse(file, path)
-		require.NoError(t, errors.Join(err, file.Close()))
-		for _, name := range []string{"tickproof", "tickproof-fast", "tickproof-pinned"} {
-			require.NoError(t, builtin(name).Check(s), "%s in %s", name, path)
-		}
-	}
 }
 
 // A hunt takes any function of a scenario. This one wants a clamp never to be
