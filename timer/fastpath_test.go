@@ -1,6 +1,7 @@
 package timer_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -85,4 +86,13 @@ func TestAStallInAnIdleGapGivesOneWindowOfLateReadings(t *testing.T) {
 	require.Equal(t, 3*us, watch.Elapsed())
 	fake.Advance(timer.Window)
 	require.Equal(t, fake.Now(), watch.Elapsed())
+}
+
+func TestTheFastPathSaturatesToo(t *testing.T) {
+	fake, src := machine(t, source.Machine{Frequency: 1e9, TickPeriod: 1})
+	_, read := elapsedOn(t, src, timer.FastPath())
+	for _, step := range []time.Duration{math.MaxInt64 - 10*us, us, us, time.Hour} {
+		fake.Advance(step)
+		require.Equal(t, fake.Now(), read())
+	}
 }

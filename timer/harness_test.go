@@ -38,9 +38,10 @@ func TestTheHarnessFindsNothingInTheClock(t *testing.T) {
 	})
 }
 
-// Each of these has broken the timer or a mutant of it, or was wrongly held against it.
+// Each scenario in testdata/found has broken the timer, or was wrongly held against
+// it. Each in testdata/mutants breaks a mutant of the file that it is named after.
 func TestWhatHuntsHaveFound(t *testing.T) {
-	paths, err := filepath.Glob("testdata/found/*.toml")
+	paths, err := filepath.Glob("testdata/*/*.toml")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
