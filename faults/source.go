@@ -41,6 +41,7 @@ type state struct {
 	core    int
 	refused bool
 	cost    time.Duration
+	even    [2]bool // the clock keeps true pace, has one core, and costs nothing to call
 }
 
 // Inject wraps src in faults. The function now tells true time, and must never
@@ -106,7 +107,18 @@ func (s *Source) BeginRead() {
 }
 
 // Counter implements [source.Source].
-func (s *Source) Counter() uint64 { return s.counter(false) }
+func (s *Source) Counter() uint64 {
+	if s.onlyJumps(Counter) {
+		return (s.fake.Counter() + s.jumped[Counter]) & s.masks[Counter]
+	}
+	return s.counter(false)
+}
+
+// onlyJumps reports whether a call in the harness has nothing to do but add the
+// jumps so far, as is true of most.
+func (s *Source) onlyJumps(c Clock) bool {
+	return s.unshared && s.even[c] && !s.triggered && s.fake.Now() < s.until
+}
 
 // OrderedCounter implements [source.Orderer].
 func (s *Source) OrderedCounter() uint64 { return s.counter(s.orderer != nil) }
@@ -136,6 +148,13 @@ func (s *Source) counter(ordered bool) uint64 {
 
 // TickCount implements [source.Source].
 func (s *Source) TickCount() uint64 {
+	if s.onlyJumps(Tick) {
+		return (s.fake.TickCount() + s.jumped[Tick]) & s.masks[Tick]
+	}
+	return s.tickCount()
+}
+
+func (s *Source) tickCount() uint64 {
 	s.lock()
 	defer s.unlock()
 	now := s.beginCall(Tick)
@@ -265,6 +284,9 @@ func (p *plan) stateAt(now time.Duration) state {
 	}
 	for _, sleep := range p.sleeps {
 		during(sleep)
+	}
+	for c, clock := range p.clocks {
+		st.even[c] = st.cost == 0 && len(clock.curve)+len(clock.holds) == 0 && (Clock(c) == Tick || p.cores == nil)
 	}
 	return st
 }

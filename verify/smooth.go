@@ -50,16 +50,20 @@ func (iv *intervals) check(r *Reading, t *terms, within tolerance) string {
 		return ""
 	}
 	slack := arith.Add(t.grain, t.resolution)
-	if gain(iv.furthestBehind, ret, within) > slack {
+	gained, lost := gain(iv.furthestBehind, ret, within), loss(iv.furthestAhead, call, within)
+	if gained > slack {
 		return misread(iv.furthestBehind, ret, within, slack)
 	}
-	if loss(iv.furthestAhead, call, within) > slack {
+	if lost > slack {
 		return misread(iv.furthestAhead, call, within, slack)
 	}
-	if gain(iv.furthestBehind, call, within) < 0 {
+	if r.Call != r.Return { // as the start of an interval, the read's other end counts
+		gained, lost = gain(iv.furthestBehind, call, within), loss(iv.furthestAhead, ret, within)
+	}
+	if gained < 0 {
 		iv.furthestBehind = call
 	}
-	if loss(iv.furthestAhead, ret, within) < 0 {
+	if lost < 0 {
 		iv.furthestAhead = ret
 	}
 	return ""

@@ -49,7 +49,8 @@ type Witness interface {
 	ToCounter(since time.Duration) Summary
 	ToTick(since time.Duration) Summary
 	// Unshare has the source give up its lock, which is a quarter of the cost of
-	// a simulated read. It must come before any other use.
+	// a simulated read. It must come before any other use, and is only for a
+	// source on a fake and its true time, whose reads are marked by BeginRead.
 	Unshare()
 }
 
