@@ -174,7 +174,7 @@ func (i *interrupted) OrderedCounter() uint64 {
 }
 
 func TestAReaderThatIsOvertakenByACheckIsStillRight(t *testing.T) {
-	fake, counted := machine(t, linux)
+	fake, counted := machine(t, linux, faults.Leap{At: 500 * ms, By: time.Hour})
 	src := &interrupted{counting: counted}
 	_, read := elapsedOn(t, src, timer.FastPath())
 	for _, pause := range []time.Duration{3 * us, time.Second} {
