@@ -113,5 +113,5 @@ func (c *Clock) stamp(t time.Duration) time.Time {
 // timeOf counts monotonic readings from the bubble's start, so that healthy
 // machines agree whenever they were started.
 func (c *Clock) timeOf(wall, counter time.Duration) time.Time {
-	return goruntime.WithMonotonic(c.date.Add(wall).Local(), arith.Add(c.start.Sub(bubbleStart), counter))
+	return goruntime.WithMonotonic(c.date.Add(wall), arith.Add(c.start.Sub(bubbleStart), counter))
 }

@@ -11,10 +11,13 @@ import (
 // monotonic is the system's monotonic clock as both counter and tick. It goes
 // through the runtime because x/sys would make a real system call, at ten
 // times the cost.
-type monotonic struct{ traits Traits }
+type monotonic struct {
+	goruntime.Clocks
+	traits Traits
+}
 
 func newMonotonic(name, reason string) monotonic {
-	m := monotonic{oneClockTraits(name, reason)}
+	m := monotonic{traits: oneClockTraits(name, reason)}
 	m.traits.CostlyTick = true
 	return m
 }
@@ -22,10 +25,8 @@ func newMonotonic(name, reason string) monotonic {
 func newOS(reason string) Source { return new(newMonotonic("the monotonic clock", reason)) }
 
 func (*monotonic) Counter() uint64         { return uint64(goruntime.Nanos()) }
-func (*monotonic) TickCount() uint64       { return uint64(goruntime.Nanos()) }
 func (*monotonic) Frequency() uint64       { return uint64(time.Second) }
 func (*monotonic) CPUClock() time.Duration { return processCPU() }
-func (*monotonic) Date() time.Time         { return goruntime.Date() }
 func (m *monotonic) Traits() Traits        { return m.traits }
 
 func isMonotonic(src Source) bool {

@@ -43,14 +43,16 @@ func query(function uintptr) uint64 {
 
 // performance pairs QueryPerformanceCounter with the interrupt time, which Go
 // reads from shared memory with no call. Both count the time that the machine sleeps.
-type performance struct{ reason string }
+type performance struct {
+	goruntime.Clocks
+	reason string
+}
 
-func newOS(reason string) Source { return &performance{reason} }
+func newOS(reason string) Source { return &performance{reason: reason} }
 
 func isMonotonic(Source) bool { return false }
 
 func (*performance) Counter() uint64         { return query(queryCounter) }
-func (*performance) TickCount() uint64       { return uint64(goruntime.Nanos()) }
 func (*performance) Frequency() uint64       { return frequency }
 func (*performance) CPUClock() time.Duration { return processCPU() }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 	"github.com/tickproof/tickproof/timer"
 )
@@ -30,19 +31,22 @@ func elapsed(t *timer.Timer) func() { return func() { t.Elapsed() } }
 
 // at24MHz is the system's source with a counter that steps as seldom as Apple's.
 type at24MHz struct {
-	source.Source
+	goruntime.Clocks
+	system
 	scale uint64 // times 2^32
 }
 
-func (s at24MHz) Frequency() uint64 { return 24e6 }
+type system struct{ source.Source } // a level down, so that Clocks gives the tick
 
-func (s at24MHz) Counter() uint64 {
+func (s *at24MHz) Frequency() uint64 { return 24e6 }
+
+func (s *at24MHz) Counter() uint64 {
 	count := s.Source.Counter()
 	return count>>32*s.scale + count&math.MaxUint32*s.scale>>32
 }
 
 func coarseCounter() source.Source {
-	return at24MHz{source.System(), 24e6 << 32 / source.System().Frequency()}
+	return &at24MHz{goruntime.Clocks{}, system{source.System()}, 24e6 << 32 / source.System().Frequency()}
 }
 
 func BenchmarkElapsed(b *testing.B) {

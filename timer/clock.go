@@ -14,23 +14,22 @@ import (
 // does. It never reads below a reading that happened before, on any goroutine,
 // and no read waits for another. [FastPath] states the one exception to that order.
 type Clock struct {
-	src         source.Source
-	tickUnit    time.Duration
-	runtimeTick bool          // src.TickCount is goruntime.Nanos, which is a twentieth cheaper to call directly
-	byTick      bool          // readings are the tick's alone
-	unrecorded  time.Duration // how far a reading may be above highest
-	monotonic   bool          // its times have a monotonic reading,
-	zero        time.Duration // which is this at the start
+	// What most reads need comes first, so that it shares a line of the cache.
+	byTick    bool          // readings are the tick's alone
+	byRuntime bool          // and that is the runtime's, as is the date
+	monotonic bool          // its times have a monotonic reading,
+	zero      time.Duration // which is this at the start
+	highest   atomic.Int64
 
 	// The last check's tickWindow. The offset changes only when the tick wraps, and
-	// then the old one gives readings below highest, so the two need no lock.
+	// then a read that has the wrong one falls outside, so the two need no lock.
 	tickOffset, tickEnd atomic.Int64
-	window              sharedWindow
 	calendar            calendar
 
-	_       [128]byte // keeps what reads write out of the cache lines that they only load
-	highest atomic.Int64
-	_       [128]byte
+	src        source.Source
+	tickUnit   time.Duration
+	unrecorded time.Duration // how far a reading may be above highest
+	window     sharedWindow
 
 	checking sync.Mutex // reads only try it
 	checker  checker
@@ -54,7 +53,7 @@ func NewClock(src source.Source, opts ...Option) (*Clock, error) {
 	}
 	c.src, c.tickUnit, c.byTick = src, g.traits.TickUnit, g.tickSuffices()
 	if c.byTick && g.traits.CostlyTick {
-		c.unrecorded = Window
+		c.unrecorded, c.byRuntime = Window, goruntime.HasClocks(src)
 	}
 	g.src = inOrder(src)
 	c.calendar.init(src)
@@ -82,21 +81,33 @@ func (c *Clock) start() {
 // date, and its monotonic reading does not.
 func (c *Clock) Now() time.Time {
 	reading := c.Elapsed()
-	if date, later, ok := c.calendar.cached(reading); ok {
-		return goruntime.Time(date, later, c.zero+reading)
+	if date, ok := c.calendar.cached(reading); ok {
+		return date.With(c.zero + reading)
 	}
-	date := c.calendar.ask(reading)
-	if !c.monotonic {
-		return date
+	return c.askDate(reading)
+}
+
+func (c *Clock) askDate(reading time.Duration) time.Time {
+	var date time.Time
+	at := reading
+	if c.byRuntime { // it tells the tick too, so the two are of one instant
+		sec, nsec, nanos := goruntime.Now()
+		date, at = time.Unix(sec, int64(nsec)), time.Duration(nanos+c.tickOffset.Load())
+	} else {
+		date = c.calendar.ask(reading)
 	}
-	return goruntime.WithMonotonic(date, arith.Add(c.zero, reading))
+	packed, fits := goruntime.Pack(date)
+	if !fits || !c.monotonic {
+		return date.Local()
+	}
+	c.calendar.keep(packed, date.UnixNano(), at)
+	return packed.With(arith.Add(c.zero, reading))
 }
 
 // Since returns the time since t, and saturates as time.Since does.
 func (c *Clock) Since(t time.Time) time.Duration {
 	if then, ok := goruntime.Monotonic(t); ok && c.monotonic {
-		before := arith.Sub(c.zero, then)
-		return arith.Add(before, c.Elapsed())
+		return arith.Add(arith.Sub(c.zero, then), c.Elapsed())
 	}
 	return c.Now().Sub(t)
 }
@@ -104,8 +115,7 @@ func (c *Clock) Since(t time.Time) time.Duration {
 // Until returns the time until t, and saturates as time.Until does.
 func (c *Clock) Until(t time.Time) time.Duration {
 	if then, ok := goruntime.Monotonic(t); ok && c.monotonic {
-		before := arith.Sub(then, c.zero)
-		return arith.Sub(before, c.Elapsed())
+		return arith.Sub(arith.Sub(then, c.zero), c.Elapsed())
 	}
 	return t.Sub(c.Now())
 }
@@ -126,15 +136,20 @@ func (c *Clock) Elapsed() time.Duration {
 		return c.readCounter()
 	}
 	// This is loaded before the tick is read, so only a step back can be below it.
-	highest, end := time.Duration(c.highest.Load()), time.Duration(c.tickEnd.Load())
-	reading := time.Duration(c.tickOffset.Load())
-	if c.runtimeTick {
-		reading += time.Duration(goruntime.Nanos())
+	highest := time.Duration(c.highest.Load())
+	var tick time.Duration
+	if c.byRuntime {
+		tick = time.Duration(goruntime.Nanos())
 	} else {
-		reading += time.Duration(c.src.TickCount()) * c.tickUnit
+		tick = time.Duration(c.src.TickCount()) * c.tickUnit
 	}
+	return c.accept(tick+time.Duration(c.tickOffset.Load()), highest)
+}
+
+// accept takes a reading of the tick alone, and the highest that came before it.
+func (c *Clock) accept(reading, highest time.Duration) time.Duration {
 	switch {
-	case reading < highest || reading >= end:
+	case reading < highest || int64(reading) >= c.tickEnd.Load():
 		return c.check()
 	case reading-highest > c.unrecorded:
 		return c.record(reading)

@@ -2,6 +2,7 @@ package timer
 
 import (
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,21 +12,24 @@ import (
 
 // A calendar gives a Clock's readings their dates.
 type calendar struct {
+	// On the fast path the date is asked for once in each dateSpan, and in between
+	// moved along by the reading.
+	cachedAt   atomic.Int64  // a reading; it changes whenever the date does
+	cachedDate atomic.Uint64 // a goruntime.Date
+
+	// A dater's date is moved along 0.1% too slowly, so that it never has to step
+	// back to one that NTP is slowing down.
+	lagMask uint64
+
+	caching    atomic.Bool
+	keeping    sync.Mutex // reads only try it
+	lastOffset int64      // of the date from the reading
+
 	dater source.Dater
 
 	// Without a dater, the date is start + reading + jumped.
 	start  time.Time
 	jumped atomic.Int64
-
-	// On the fast path the date is asked for once in each dateSpan. In between, it is
-	// the reading plus offset. Either offset will do for a read that meets a change.
-	caching            atomic.Bool
-	cachedAt           atomic.Int64 // a reading
-	offset, lastOffset atomic.Int64 // in Unix nanoseconds
-
-	// A dater's date is moved along 0.1% too slowly, so that it never has to step
-	// back to one that NTP is slowing down.
-	lagMask uint64
 }
 
 const dateSpan = 5 * time.Millisecond // at 1 ms, asking added a quarter to calls 100 µs apart
@@ -37,11 +41,11 @@ func (c *calendar) init(src source.Source) {
 	c.forget()
 }
 
-// cached returns the date as a time in Unix nanoseconds, and how much later it is.
-func (c *calendar) cached(reading time.Duration) (unixNanos int64, later time.Duration, ok bool) {
+func (c *calendar) cached(reading time.Duration) (goruntime.Date, bool) {
 	at := c.cachedAt.Load()
 	age := uint64(int64(reading) - at)
-	return at + c.offset.Load(), time.Duration(age - age>>10&c.lagMask), age < uint64(dateSpan)
+	date, ok := goruntime.Date(c.cachedDate.Load()).Add(time.Duration(age - age>>10&c.lagMask))
+	return date, age < uint64(dateSpan) && ok && c.cachedAt.Load() == at
 }
 
 // mayCache is false when the reading may be held still, and the date must not be.
@@ -53,22 +57,27 @@ func (c *calendar) mayCache(may bool) {
 
 func (c *calendar) forget() { c.cachedAt.Store(-int64(dateSpan)) }
 
-func (c *calendar) ask(reading time.Duration) (date time.Time) {
+func (c *calendar) ask(reading time.Duration) time.Time {
 	if c.dater != nil {
-		date = c.dater.Date()
-	} else {
-		date = c.start.Add(reading).Add(c.systemJumps())
+		return c.dater.Date()
 	}
-	if c.caching.Load() && goruntime.Fits(date) {
-		// The goroutine may have been preempted between the reading and the date, unless
-		// they lie as far apart as they did last time.
-		offset := date.UnixNano() - int64(reading)
-		if time.Duration(offset-c.lastOffset.Swap(offset)).Abs() <= time.Microsecond {
-			c.offset.Store(offset)
-			c.cachedAt.Store(int64(reading))
-		}
+	return c.start.Add(reading).Add(c.systemJumps())
+}
+
+// keep caches a date, unless the goroutine may have been preempted between it and
+// the reading. It was not if they lie as far apart as they did last time.
+func (c *calendar) keep(date goruntime.Date, unixNanos int64, reading time.Duration) {
+	if !c.caching.Load() || !c.keeping.TryLock() {
+		return
 	}
-	return date.Local()
+	offset := unixNanos - int64(reading)
+	if time.Duration(offset-c.lastOffset).Abs() <= time.Microsecond {
+		c.forget()
+		c.cachedDate.Store(uint64(date))
+		c.cachedAt.Store(int64(reading))
+	}
+	c.lastOffset = offset
+	c.keeping.Unlock()
 }
 
 // systemJumps returns how far the system's date has jumped against its monotonic

@@ -36,6 +36,22 @@ func TestTheDateJumpsAndTheMonotonicReadingDoesNot(t *testing.T) {
 	}
 }
 
+func TestTheDateIsRightAcrossTheEndOfASecond(t *testing.T) {
+	m := linux
+	m.Date = time.Date(2030, time.January, 1, 0, 0, 0, 997_000_000, time.UTC)
+	fake, src := machine(t, m)
+	clock := startClock(t, src, timer.FastPath())
+	last := clock.Now().Round(0)
+	for fake.Now() < 10*ms {
+		fake.Advance(300)
+		now := clock.Now().Round(0)
+		if off := dateError(now, src); !now.After(last) || now.Nanosecond() >= 1e9 || off > 0 || off < -5*us {
+			t.Fatalf("%v after %v, which is %v off", now, last, off)
+		}
+		last = now
+	}
+}
+
 // On macOS and Windows, NTP slews the date and not the monotonic clock.
 func TestASlewedDateIsFollowedWithoutAStepBack(t *testing.T) {
 	for _, ppm := range []int{-500, 500} {

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
@@ -28,18 +29,52 @@ func startDefault() *Clock {
 	if err != nil {
 		panic(err) // package source has broken its word
 	}
+	clock.checker.traits.Reason = "Now stands in for time.Now, so it keeps to the operating system's clocks"
 	// The tick is package time's own clock, so the two can be lined up exactly.
-	clock.runtimeTick = true
 	clock.zero = goruntime.MonotonicAt(int64(clock.checker.sampler.lastTick))
 	defaultClock.CompareAndSwap(nil, clock)
 	return defaultClock.Load()
 }
 
 // Now stands in for time.Now. See [Clock.Now].
-func Now() time.Time { return Default().Now() }
+func Now() time.Time {
+	// Here and in Since the usual case is written out, since the calls that it
+	// saves were a sixth of the cost.
+	c := defaultClock.Load()
+	if c == nil || !c.byRuntime {
+		return Default().Now()
+	}
+	highest := time.Duration(c.highest.Load())
+	reading := time.Duration(goruntime.Nanos() + c.tickOffset.Load())
+	if !c.needsNoRecord(reading, highest) {
+		reading = c.accept(reading, highest)
+	}
+	if date, ok := c.calendar.cached(reading); ok {
+		return date.With(c.zero + reading)
+	}
+	return c.askDate(reading)
+}
 
 // Since stands in for time.Since.
-func Since(t time.Time) time.Duration { return Default().Since(t) }
+func Since(t time.Time) time.Duration {
+	c := defaultClock.Load()
+	then, ok := goruntime.Monotonic(t)
+	if !ok || c == nil || !c.byRuntime {
+		return Default().Since(t)
+	}
+	before := arith.Sub(c.zero, then)
+	highest := time.Duration(c.highest.Load())
+	reading := time.Duration(goruntime.Nanos() + c.tickOffset.Load())
+	if !c.needsNoRecord(reading, highest) {
+		reading = c.accept(reading, highest)
+	}
+	return arith.Add(before, reading)
+}
 
 // Until stands in for time.Until.
 func Until(t time.Time) time.Duration { return Default().Until(t) }
+
+// needsNoRecord reports whether accept would return the reading untouched.
+func (c *Clock) needsNoRecord(reading, highest time.Duration) bool {
+	return uint64(reading-highest) <= uint64(Window) && int64(reading) < c.tickEnd.Load()
+}

@@ -100,6 +100,40 @@ func TestNowOnThisMachine(t *testing.T) {
 	require.Negative(t, timer.Until(before.Add(-time.Minute)))
 }
 
+// Readers replace the cached date while others use it.
+func TestTheDateOfNowIsTheSystems(t *testing.T) {
+	slack := tolerance(timer.Default().Bound())
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			for start := time.Now(); time.Since(start) < 100*ms; {
+				before, now, after := time.Now().Round(0), timer.Now().Round(0), time.Now().Round(0)
+				if !assert.WithinRange(t, now, before.Add(-slack), after.Add(slack)) {
+					return
+				}
+			}
+		})
+	}
+	readers.Wait()
+}
+
+// A source that wraps the system's may change its tick, so the timer must ask the wrapper.
+type anHourFast struct {
+	source.Source
+	ahead uint64
+}
+
+func (s *anHourFast) TickCount() uint64 { return s.Source.TickCount() + s.ahead }
+
+func TestAWrappedSystemSourceIsNotBypassed(t *testing.T) {
+	for name, build := range builders {
+		src := &anHourFast{Source: source.OS()}
+		watch := build(t, src, timer.FastPath())
+		src.ahead = uint64(time.Hour)
+		require.Greater(t, watch.Elapsed(), 59*time.Minute, name)
+	}
+}
+
 func TestABubbleDoesNotDisturbTheProcessClock(t *testing.T) {
 	for _, firstCallInBubble := range []bool{true, false} {
 		if timer.ForgetDefault(); !firstCallInBubble {

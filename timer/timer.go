@@ -4,23 +4,26 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
 
 // A Timer tells the time since [New] or [Timer.Reset]. It belongs to one
 // goroutine; a [Clock] is for many.
 type Timer struct {
-	byCounter window
-	offset    uint64 // how far into it the previous read was
-	skips     int    // how many more reads may go by it
-	tick      uint64 // what the tick showed when it opened
-	watchTick bool   // the tick is coarse, so those reads look at it too
+	// What most reads need comes first, so that it takes few lines of the cache.
+	last      time.Duration
+	byRuntime bool // the tick is the runtime's
+	watchTick bool // it is coarse, and reads may go by the counter while it stands still
 
 	byTick   tickWindow
 	lastTick time.Duration // the previous reading from it
 	burst    int           // how many of those in a row have come close together
 
-	last time.Duration
+	skips     int // how many more reads may go by the counter alone
+	byCounter window
+	offset    uint64 // how far into it the previous read was
+	tick      uint64 // what the tick showed when it opened
 
 	cpuStart, cpuLast time.Duration
 
@@ -54,6 +57,7 @@ func New(src source.Source, opts ...Option) (*Timer, error) {
 	if err := t.guard.init(src, gather(opts)); err != nil {
 		return nil, err
 	}
+	t.byRuntime = goruntime.HasClocks(src)
 	t.restart()
 	return t, nil
 }
@@ -67,8 +71,7 @@ func (t *Timer) Reset() {
 }
 
 func (t *Timer) restart() {
-	t.skips, t.burst, t.last = 0, 0, 0
-	t.watchTick = t.guard.traits.CoarseTick()
+	t.skips, t.burst, t.last, t.watchTick = 0, 0, 0, false
 	t.cpuStart, t.cpuLast = t.guard.src.CPUClock(), 0
 	t.guard.restart()
 	t.byTick, t.lastTick = t.guard.tickWindow(), 0
@@ -85,18 +88,22 @@ func (t *Timer) Elapsed() time.Duration {
 	if t.skips > 0 {
 		t.skips--
 		offset := t.guard.src.Counter() - t.byCounter.from
-		switch {
-		case offset < t.offset || offset >= t.byCounter.span || t.watchTick && t.guard.src.TickCount() != t.tick:
+		if offset > t.offset && offset < t.byCounter.span {
+			return t.moveTo(offset)
+		}
+		if offset != t.offset { // a counter that stands still may have stalled, which the tick will tell
 			return t.check()
-		case offset > t.offset || t.watchTick: // or else it may have stalled
-			t.offset, t.last = offset, max(t.last, t.byCounter.at(offset))
-			return t.last
 		}
 	}
 	if t.byTick.end == 0 {
-		return t.check()
+		return t.readBoth()
 	}
-	reading := t.byTick.offset + time.Duration(t.guard.src.TickCount())*t.guard.traits.TickUnit
+	reading := t.byTick.offset
+	if t.byRuntime {
+		reading += time.Duration(goruntime.Nanos())
+	} else {
+		reading += time.Duration(t.guard.src.TickCount()) * t.guard.traits.TickUnit
+	}
 	if reading < t.lastTick || reading >= t.byTick.end {
 		return t.check()
 	}
@@ -107,6 +114,22 @@ func (t *Timer) Elapsed() time.Duration {
 	if t.burst >= burstReads && t.skips == 0 && !t.guard.oneClock {
 		return t.check()
 	}
+	return t.last
+}
+
+// readBoth goes by the counter for as long as a coarse tick stands still.
+func (t *Timer) readBoth() time.Duration {
+	if t.watchTick {
+		offset := t.guard.src.Counter() - t.byCounter.from
+		if offset >= t.offset && offset < t.byCounter.span && t.guard.src.TickCount() == t.tick {
+			return t.moveTo(offset)
+		}
+	}
+	return t.check()
+}
+
+func (t *Timer) moveTo(offset uint64) time.Duration {
+	t.offset, t.last = offset, max(t.last, t.byCounter.at(offset))
 	return t.last
 }
 
@@ -132,11 +155,14 @@ func (t *Timer) openWindows(reading time.Duration) {
 	if reading-t.last > burstGap {
 		t.burst = 0
 	}
-	t.byTick, t.lastTick, t.skips = g.tickWindow(), g.rule.tick, 0
+	t.byTick, t.lastTick, t.byCounter = g.tickWindow(), g.rule.tick, window{}
 	if !g.tickSuffices() || t.burst >= burstReads && !g.oneClock {
-		if t.byCounter = g.counterWindow(reading); t.byCounter.span > 0 {
-			t.offset, t.skips, t.tick = 0, readsPerCheck, g.sampler.lastTick
-		}
+		t.byCounter = g.counterWindow(reading)
+	}
+	open := t.byCounter.span > 0
+	t.offset, t.skips, t.tick = 0, 0, g.sampler.lastTick
+	if t.watchTick = open && g.traits.CoarseTick(); open && !t.watchTick {
+		t.skips = readsPerCheck
 	}
 }
 

@@ -15,7 +15,7 @@ const Forever time.Duration = math.MaxInt64
 // Add returns a + b.
 func Add(a, b time.Duration) time.Duration {
 	sum := a + b
-	if (sum < a) == (b < 0) {
+	if (sum^a)&(sum^b) >= 0 {
 		return sum
 	}
 	if b < 0 {
@@ -27,7 +27,7 @@ func Add(a, b time.Duration) time.Duration {
 // Sub returns a - b.
 func Sub(a, b time.Duration) time.Duration {
 	difference := a - b
-	if (difference > a) == (b < 0) {
+	if (a^b)&(a^difference) >= 0 {
 		return difference
 	}
 	if b < 0 {

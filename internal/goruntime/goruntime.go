@@ -15,16 +15,11 @@ import (
 //go:linkname Nanos runtime.nanotime
 func Nanos() int64
 
-// time.Now cannot stand in for this one, for the same reason.
+// Now returns the system's date, and Nanos just after it. time.Now cannot stand in
+// for it, for the same reason.
 //
-//go:linkname now time.now
-func now() (sec int64, nsec int32, mono int64)
-
-// Date returns the system's date, with no monotonic reading.
-func Date() time.Time {
-	sec, nsec, _ := now()
-	return time.Unix(sec, int64(nsec))
-}
+//go:linkname Now time.now
+func Now() (sec int64, nsec int32, nanos int64)
 
 // origin is the value of Nanos at which package time's monotonic readings are 0.
 // It is found at import because that is sure to be outside any bubble.

@@ -14,7 +14,6 @@ func TestATimeIsPutTogetherAsPackageTimeDoesIt(t *testing.T) {
 	reading, ok := goruntime.Monotonic(now)
 	require.True(t, ok)
 	require.Equal(t, now, goruntime.WithMonotonic(now.Round(0), reading))
-	require.Equal(t, now, goruntime.Time(now.UnixNano()-999_999_999, 999_999_999, reading))
 
 	_, ok = goruntime.Monotonic(now.Round(0))
 	require.False(t, ok)
@@ -26,8 +25,20 @@ func TestTheDateAndTheMonotonicReadingMoveApart(t *testing.T) {
 	for year, hasRoom := range map[int]bool{1884: false, 1885: true, 2000: true, 2157: true, 2158: false} {
 		date := time.Date(year, time.January, 1, 0, 0, 0, 999_999_999, time.UTC)
 		joined := goruntime.WithMonotonic(date, reading+time.Second)
-		require.Equal(t, date, joined.Round(0))
+		require.Equal(t, date.Local(), joined.Round(0))
 		require.Equal(t, hasRoom, joined.Sub(now) == time.Second, year)
+	}
+}
+
+func TestAPackedDateMovesOnlyWithinItsSecond(t *testing.T) {
+	date := time.Unix(1e9, 990_000_000)
+	packed, _ := goruntime.Pack(date)
+	later, ok := packed.Add(10*time.Millisecond - 1)
+	require.True(t, ok)
+	require.Equal(t, time.Unix(1e9, 999_999_999), later.With(0).Round(0))
+	for _, by := range []time.Duration{10 * time.Millisecond, 70 * time.Millisecond} {
+		_, ok = packed.Add(by)
+		require.False(t, ok, by)
 	}
 }
 

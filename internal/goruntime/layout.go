@@ -8,7 +8,7 @@ import (
 // layout is a time.Time. Package time has no way to set its wall part and its
 // monotonic reading apart, as a change of date does.
 type layout struct {
-	wall      uint64 // with the top bit set: seconds since 1885, then nanoseconds
+	wall      Date // with the top bit set: seconds since 1885, then nanoseconds
 	monotonic time.Duration
 	location  *time.Location
 }
@@ -29,28 +29,31 @@ func Monotonic(t time.Time) (reading time.Duration, ok bool) {
 	return parts.monotonic, parts.wall&hasMonotonic != 0
 }
 
-// WithMonotonic returns date with this monotonic reading. As with time.Now, a
-// date outside the years 1885 to 2157 has no room for one, and stays as it is.
+// WithMonotonic returns date in local time, with this monotonic reading. As with
+// time.Now, a date outside the years 1885 to 2157 has no room for one.
 func WithMonotonic(date time.Time, reading time.Duration) time.Time {
-	if Fits(date) {
-		parts := (*layout)(unsafe.Pointer(&date))
-		parts.wall, parts.monotonic = pack(uint64(date.Unix()+secondsTo1970), uint64(date.Nanosecond())), reading
+	if packed, fits := Pack(date); fits {
+		return packed.With(reading)
 	}
-	return date
+	return date.Local()
 }
 
-// Fits reports whether a date has room for a monotonic reading.
-func Fits(date time.Time) bool { return uint64(date.Unix()+secondsTo1970)>>secondBits == 0 }
+// A Date is the wall part of a time.Time that has a monotonic reading.
+type Date uint64
 
-// Time is WithMonotonic for a local date that fits, given as under a second later
-// than another. So the division need not wait for a clock that is being read.
-func Time(unixNanos int64, later, reading time.Duration) time.Time {
-	since1885 := uint64(unixNanos) + secondsTo1970*1e9
-	seconds, nanos := since1885/1e9, since1885%1e9+uint64(later)
-	if nanos >= 1e9 {
-		seconds, nanos = seconds+1, nanos-1e9
-	}
-	return *(*time.Time)(unsafe.Pointer(&layout{pack(seconds, nanos), reading, time.Local}))
+// Pack reports whether the date leaves room for a monotonic reading.
+func Pack(date time.Time) (packed Date, fits bool) {
+	seconds := uint64(date.Unix() + secondsTo1970)
+	return Date(hasMonotonic | seconds<<nanosecondBits | uint64(date.Nanosecond())), seconds>>secondBits == 0
 }
 
-func pack(seconds, nanos uint64) uint64 { return hasMonotonic | seconds<<nanosecondBits | nanos }
+// Add moves the date on by under 70 ms. That works only within its second.
+func (d Date) Add(by time.Duration) (later Date, ok bool) {
+	d += Date(by)
+	return d, d%(1<<nanosecondBits) < 1e9
+}
+
+// With returns the date in local time, with a monotonic reading.
+func (d Date) With(reading time.Duration) time.Time {
+	return *(*time.Time)(unsafe.Pointer(&layout{d, reading, time.Local}))
+}
