@@ -25,10 +25,11 @@ type Machine struct {
 // A Fake is a simulated machine. It owns true time, which moves only when told
 // to, and its clocks are honest: package faults makes them lie.
 type Fake struct {
-	machine      Machine
-	traits       Traits
-	counterStart uint64
-	now, busy    atomic.Int64
+	machine               Machine
+	traits                Traits
+	counterStart          uint64
+	counterMask, tickMask uint64
+	now, busy             atomic.Int64
 }
 
 // NewFake returns the machine m at true time 0.
@@ -61,7 +62,10 @@ func NewFake(m Machine) (*Fake, error) {
 	if err := Validate(m.Frequency, traits); err != nil {
 		return nil, err
 	}
-	return &Fake{machine: m, traits: traits, counterStart: arith.Counts(m.Uptime, m.Frequency)}, nil
+	return &Fake{
+		machine: m, traits: traits, counterStart: arith.Counts(m.Uptime, m.Frequency),
+		counterMask: arith.Mask(m.CounterBits), tickMask: arith.Mask(m.TickBits),
+	}, nil
 }
 
 // Machine returns what the fake was made from, with the defaults filled in.
@@ -100,14 +104,14 @@ func (f *Fake) call() time.Duration {
 
 // Counter implements [Source].
 func (f *Fake) Counter() uint64 {
-	return (f.counterStart + arith.Counts(f.call(), f.machine.Frequency)) & arith.Mask(f.traits.CounterBits)
+	return (f.counterStart + arith.Counts(f.call(), f.machine.Frequency)) & f.counterMask
 }
 
 // TickCount implements [Source].
 func (f *Fake) TickCount() uint64 {
 	uptime := uint64(f.machine.Uptime) + uint64(f.call())
 	lastTick := uptime - uptime%uint64(f.machine.TickPeriod)
-	return lastTick / uint64(f.machine.TickUnit) & arith.Mask(f.traits.TickBits)
+	return lastTick / uint64(f.machine.TickUnit) & f.tickMask
 }
 
 // Date implements [Dater].

@@ -67,7 +67,7 @@ func (g *guard) counterWindow(reading time.Duration) window {
 		return window{}
 	}
 	rate, span := &g.rule.rate, Window
-	if g.traits.CoarseTick() && rate.tolerance.Fraction == normalTolerance {
+	if g.traits.CoarseTick() && rate.tolerance == normalTolerance {
 		span = clamp(g.rule.step+g.rule.stretch-g.rule.lead, Window, stillTickSpan)
 	}
 	return window{

@@ -66,15 +66,18 @@ func (h *history) start(traits source.Traits) {
 // forget is for when the two clocks can no longer be lined up with the past.
 func (h *history) forget() { h.length, h.stretch.open, h.due = 0, false, 0 }
 
-// add takes in a sample, and reports whether there is a new measurement.
+// wants takes in the counter's time since the last sample, and reports whether this
+// one falls in a stretch.
+func (h *history) wants(tick, counted time.Duration) bool {
+	h.counted += counted
+	return h.stretch.open || tick >= h.due
+}
+
+// add takes in a sample that is wanted, and reports whether there is a new measurement.
 func (h *history) add(c *countedSample) bool {
-	h.counted += c.gap + c.took
 	before, after := h.counted-c.took-c.tick, h.counted-c.tick
 	s := &h.stretch
 	if !s.open {
-		if c.tick < h.due {
-			return false
-		}
 		*s = stretch{open: true, start: c.tick, lowest: math.MaxInt64, highest: math.MinInt64}
 		h.due = arith.Add(c.tick, h.block)
 	}

@@ -59,7 +59,9 @@ func (s *sampler) take(out *sample) {
 	default:
 		s.readAll(out)
 	}
-	s.ticked -= out.ticked
+	if s.ticked -= out.ticked; out.steppedBack == 0 {
+		return
+	}
 	s.steppedBack -= out.steppedBack
 
 	// A tick that went both ways in this sample counts by where it ended.
@@ -78,11 +80,14 @@ func (s *sampler) readAll(out *sample) {
 // takeWithinOneTick saves a read of the counter. If the tick shows the same on
 // both sides of one, it showed that at the very instant.
 func (s *sampler) takeWithinOneTick(out *sample) {
-	s.readTick()
-	tick := s.lastTick
+	tick := s.src.TickCount()
+	if tick != s.lastTick || !s.started {
+		s.seeTick(tick)
+	}
 	out.before = s.src.Counter()
-	s.readTick()
-	if out.after = out.before; s.lastTick != tick {
+	out.after = out.before
+	if again := s.src.TickCount(); again != tick {
+		s.seeTick(again)
 		out.after = s.src.Counter()
 	}
 	out.ticked, out.steppedBack = s.ticked, s.steppedBack

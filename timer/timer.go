@@ -96,7 +96,10 @@ func (t *Timer) Elapsed() time.Duration {
 		}
 	}
 	if t.byTick.end == 0 {
-		return t.readBoth()
+		if t.watchTick {
+			return t.readBoth()
+		}
+		return t.check()
 	}
 	reading := t.byTick.offset
 	if t.byRuntime {
@@ -119,13 +122,11 @@ func (t *Timer) Elapsed() time.Duration {
 
 // readBoth goes by the counter for as long as a coarse tick stands still.
 func (t *Timer) readBoth() time.Duration {
-	if t.watchTick {
-		offset := t.guard.src.Counter() - t.byCounter.from
-		if offset >= t.offset && offset < t.byCounter.span && t.guard.src.TickCount() == t.tick {
-			return t.moveTo(offset)
-		}
+	offset := t.guard.src.Counter() - t.byCounter.from
+	if offset < t.offset || offset >= t.byCounter.span || t.guard.src.TickCount() != t.tick {
+		return t.check()
 	}
-	return t.check()
+	return t.moveTo(offset)
 }
 
 func (t *Timer) moveTo(offset uint64) time.Duration {

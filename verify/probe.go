@@ -56,19 +56,16 @@ func newProbe(m machine, now func() time.Duration, window time.Duration) probe {
 }
 
 func (p *probe) beginRead(zero bool) {
-	if p.calls, p.zero = 0, zero; zero && p.start != nil {
-		p.start.begin()
-	}
-	if p.fastPath != nil {
+	if p.calls, p.zero = 0, zero; p.fastPath != nil {
 		p.fastPath.BeginRead()
 	}
 }
 
-func (p *probe) path() judge.Path {
+func (p *probe) path(now time.Duration) judge.Path {
 	if p.fastPath == nil {
 		return judge.Checked
 	}
-	return p.fastPath.Path(p.now())
+	return p.fastPath.Path(now)
 }
 
 func (p *probe) call(c faults.Clock) {
@@ -89,15 +86,14 @@ func (p *probe) wait(c faults.Clock) {
 
 func (p *probe) Counter() uint64 {
 	p.call(faults.Counter)
-	return p.counter()
+	return p.saw(p.machine.Counter())
 }
 
-func (p *probe) counter() uint64 {
-	value := p.machine.Counter()
+func (p *probe) saw(counter uint64) uint64 {
 	if p.fastPath != nil {
-		p.fastPath.SawCounter(value)
+		p.fastPath.SawCounter(counter)
 	}
-	return value
+	return counter
 }
 
 func (p *probe) TickCount() uint64 {
@@ -129,7 +125,7 @@ func (p simulatedProbe) Date() time.Time {
 func (p simulatedProbe) KernelCounter() uint64 {
 	p.call(kernelCounter)
 	p.asked |= 1 << faults.Counter
-	return p.counter()
+	return p.saw(p.machine.Counter())
 }
 
 func (p simulatedProbe) Sleep(d time.Duration) {

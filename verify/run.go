@@ -135,7 +135,7 @@ func (r *run) contain(steps func() error) error {
 }
 
 func (r *run) start(src source.Source, call time.Duration) error {
-	r.enter(call, true)
+	r.enterZero(call)
 	timer, err := r.subject.New(src)
 	if r.inTimer = false; err != nil {
 		return err
@@ -161,7 +161,7 @@ func (r *run) start(src source.Source, call time.Duration) error {
 }
 
 func (r *run) reset(call time.Duration) {
-	r.enter(call, true)
+	r.enterZero(call)
 	r.timer.Reset()
 	r.zero()
 }
@@ -184,17 +184,23 @@ func (r *run) read(call time.Duration) {
 		return
 	}
 	r.readClock = r.readClock || r.probe.calls > 0
-	r.judge.Read(&r.reading, r.probe.path())
+	r.judge.Read(&r.reading, r.probe.path(r.reading.Return))
 	if r.observe != nil {
 		r.observe(Reading(r.reading))
 	}
 }
 
 func (r *run) enter(call time.Duration, zero bool) {
-	r.reading = judge.Reading{}
-	r.reading.Index, r.reading.Zero, r.reading.Call, r.reading.Return = r.verdict.Reads, zero, call, call
+	r.reading = judge.Reading{Index: r.verdict.Reads, Zero: zero, Call: call, Return: call}
 	r.probe.beginRead(zero)
 	r.inTimer = true
+}
+
+func (r *run) enterZero(call time.Duration) {
+	if r.probe.start != nil {
+		r.probe.start.begin()
+	}
+	r.enter(call, true)
 }
 
 // leave reports whether the timer has answered.

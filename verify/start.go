@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/inject"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -61,7 +62,7 @@ func (s *start) step() time.Duration {
 		step = min(step, time.Millisecond-(now-s.began)%time.Millisecond)
 	}
 	if step < m.TickPeriod {
-		step = min(step, m.TickPeriod-(m.Uptime%m.TickPeriod+now%m.TickPeriod)%m.TickPeriod)
+		step = min(step, inject.TillTheTick(&m, now))
 	}
 	s.wait(step)
 	return step

@@ -100,7 +100,7 @@ func simulate(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict,
 func newSimulation(sub Subject, s scenario.Scenario, observe func(Reading)) (*run, func() error) {
 	fake, _ := source.NewFake(s.Machine)
 	tl, _ := faults.Compile(inject.Machine(fake, fake.Now), s.Faults...)
-	faulty := inject.New(fake, fake.Now, tl)
+	faulty := inject.Simulated(fake, tl)
 	r := newRun(sub, faulty, fake.Now, judge.Simulation(tl, s.Machine), observe)
 	r.probe.start = &start{fake: fake}
 

@@ -3,8 +3,6 @@ package verify_test
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"testing"
 	"time"
 
@@ -217,22 +215,6 @@ func TestMemoryDoesNotGrowWithTheRun(t *testing.T) {
 	require.InDelta(t, allocations(100*ms), allocations(50*sec), 5)
 }
 
-func BenchmarkSimulation(b *testing.B) {
-	b.Run("call=time.Since", func(b *testing.B) {
-		start := time.Now()
-		for b.Loop() {
-			_ = time.Since(start)
-		}
-	})
-	for _, name := range []string{"healthy", "q274323"} {
-		b.Run("call="+name, func(b *testing.B) {
-			s, _ := scenario.Named(name)
-			s.Reads.For = max(s.Reads.For, time.Duration(b.N)*s.Reads.Every)
-			require.NoError(b, builtin("tickproof").Check(s))
-		})
-	}
-}
-
 func ExampleRun() {
 	ogre, _ := verify.Builtin("ogre")
 	s, _ := scenario.Named("dual-core-drift")
@@ -249,29 +231,4 @@ func ExampleRun() {
 	// live: held
 	// smooth: not promised
 	// recovers: held
-}
-
-// Ten times the faults should take about ten times as long.
-func BenchmarkManyFaults(b *testing.B) {
-	kinds := map[string]func(at time.Duration) faults.Fault{
-		"leap":    func(at time.Duration) faults.Fault { return faults.Leap{At: at, By: sec} },
-		"glitch":  func(at time.Duration) faults.Fault { return faults.Glitch{At: at, By: sec} },
-		"stall":   func(at time.Duration) faults.Fault { return faults.Stall{At: at, For: ms} },
-		"rate":    func(at time.Duration) faults.Fault { return faults.Drift{At: at, PPM: 1} },
-		"reset":   func(at time.Duration) faults.Fault { return faults.Reset{Clock: faults.Tick, At: at} },
-		"suspend": func(at time.Duration) faults.Fault { return faults.Suspend{At: at, For: ms, TickStops: true} },
-	}
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		for _, n := range []time.Duration{1000, 10_000} {
-			s := exact(2 * n * ms)
-			for i := range n {
-				s.Faults = append(s.Faults, kinds[kind](2*i*ms+1))
-			}
-			b.Run(fmt.Sprintf("kind=%s/faults=%d", kind, n), func(b *testing.B) {
-				for b.Loop() {
-					require.NoError(b, builtin("tickproof").Check(s))
-				}
-			})
-		}
-	}
 }

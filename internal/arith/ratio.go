@@ -35,3 +35,10 @@ func (r Ratio) Mul(n, carry uint64) (product time.Duration, rest uint64) {
 	}
 	return time.Duration(whole), rest
 }
+
+// Part is Mul for a ratio under 1, given by its Fraction, and a d that is not negative.
+func Part(d time.Duration, fraction, carry uint64) (part time.Duration, rest uint64) {
+	whole, rest := bits.Mul64(uint64(d), fraction)
+	rest, carry = bits.Add64(rest, carry, 0)
+	return time.Duration(whole + carry), rest
+}

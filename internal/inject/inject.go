@@ -46,6 +46,7 @@ type Source struct {
 	orderer       source.Orderer // likewise
 	fake          *source.Fake   // likewise
 	now           func() time.Duration
+	simulated     bool // now is the fake's
 
 	reader  *timeline.Reader
 	clocks  []clock
@@ -53,6 +54,11 @@ type Source struct {
 	allowed source.CoreSet  // of the timeline's cores
 	pinned  int
 	surplus uint64 // the honest counter less true time, when it last ran
+
+	// A plain tick is worked out once for each of its steps.
+	machine   source.Machine
+	tick      uint64
+	tickUntil time.Duration
 
 	scheduled bool // BeginRead is in use
 	special   bool // the present read is glitched or preempted
@@ -82,9 +88,19 @@ func New(src source.Source, now func() time.Duration, tl *timeline.Timeline) *So
 	return s
 }
 
+// Simulated is New for a fake that tells its own true time, which makes most calls cheaper.
+func Simulated(fake *source.Fake, tl *timeline.Timeline) *Source {
+	s := New(fake, fake.Now, tl)
+	s.simulated, s.machine = true, fake.Machine()
+	return s
+}
+
 // BeginRead says that a timer is about to be read, and waits out any suspend.
 // Until its first call, every call of the counter starts a read.
 func (s *Source) BeginRead() {
+	if s.simulated && s.scheduled && !s.special && s.fake.Now() < min(s.moment.Until, s.reader.Quiet()) {
+		return
+	}
 	s.scheduled = true
 	s.beginRead()
 }
@@ -92,7 +108,7 @@ func (s *Source) BeginRead() {
 func (s *Source) beginRead() {
 	before := s.reader.Timeline
 	if s.special = s.reader.Begin(s.catchUp()); s.reader.Timeline != before {
-		s.moment.Until = 0
+		s.moment.Until, s.tickUntil = 0, 0
 	}
 	if s.special || !s.scheduled {
 		s.calls = 0
@@ -102,12 +118,12 @@ func (s *Source) beginRead() {
 	}
 }
 
-func (s *Source) plain(k *clock) bool { return k.even && !s.special && s.now() < s.moment.Until }
+func (s *Source) plain(k *clock) bool { return k.even && !s.special && s.fake.Now() < s.moment.Until }
 
 // Counter implements [source.Source].
 func (s *Source) Counter() uint64 {
 	if k := &s.clocks[timeline.Counter]; s.plain(k) {
-		return (s.Source.Counter() + k.jumped) & k.mask
+		return (s.fake.Counter() + k.jumped) & k.mask
 	}
 	return s.counter(s.Source.Counter)
 }
@@ -138,11 +154,24 @@ func (s *Source) counter(honest func() uint64) uint64 {
 
 // TickCount implements [source.Source].
 func (s *Source) TickCount() uint64 {
+	if s.simulated && !s.special && s.fake.Now() < s.tickUntil {
+		return s.tick
+	}
 	if k := &s.clocks[timeline.Tick]; s.plain(k) {
-		return (s.Source.TickCount() + k.jumped) & k.mask
+		if m := &s.machine; m.CallCost == 0 {
+			now := s.fake.Now()
+			s.tickUntil = min(s.moment.Until, arith.Add(now, TillTheTick(m, now)))
+		}
+		s.tick = (s.fake.TickCount() + k.jumped) & k.mask
+		return s.tick
 	}
 	now := s.beginCall(timeline.Tick)
 	return s.endCall(timeline.Tick, s.reader.Stepped(timeline.Tick, s.Source.TickCount(), now))
+}
+
+// TillTheTick returns how long it is until a fake's tick next moves.
+func TillTheTick(m *source.Machine, now time.Duration) time.Duration {
+	return m.TickPeriod - time.Duration((uint64(m.Uptime)+uint64(now))%uint64(m.TickPeriod))
 }
 
 // Date implements [source.Dater].
@@ -200,7 +229,7 @@ func (s *Source) wake(now time.Duration) time.Duration {
 		c, k := timeline.Clock(i), &s.clocks[i]
 		jumped, next := tl.Jumped(c, now)
 		k.jumped, s.moment.Until = jumped, min(s.moment.Until, next)
-		k.even = s.scheduled && s.moment.CallCost == 0 && !tl.Paces(c) && (c != timeline.Counter || tl.Cores() == nil)
+		k.even = s.simulated && s.scheduled && s.moment.CallCost == 0 && !tl.Paces(c) && (c != timeline.Counter || tl.Cores() == nil)
 	}
 	return now
 }

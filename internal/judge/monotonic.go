@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/text"
@@ -15,8 +16,11 @@ func (*monotonic) check(r *Reading, t *Terms) string {
 	if r.Value >= t.highest {
 		return ""
 	}
-	return fmt.Sprintf("it went back %s, from %s to %s",
-		text.Rounded(arith.Sub(t.highest, r.Value)), text.Duration(t.highest), text.Duration(r.Value))
+	return wentBack(t.highest, r.Value)
+}
+
+func wentBack(from, to time.Duration) string {
+	return fmt.Sprintf("it went back %s, from %s to %s", text.Rounded(arith.Sub(from, to)), text.Duration(from), text.Duration(to))
 }
 
 func (*monotonic) waived(*Terms) string { return "" }

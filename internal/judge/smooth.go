@@ -44,41 +44,45 @@ type end struct {
 }
 
 func (iv *intervals) check(r *Reading, t *Terms, within tolerance) string {
-	call, ret := end{r.Index, r.Value, r.Call}, end{r.Index, r.Value, r.Return}
+	behind, ahead := &iv.furthestBehind, &iv.furthestAhead
 	if !iv.started {
-		iv.started, iv.furthestBehind, iv.furthestAhead = true, call, ret
+		iv.started, *behind, *ahead = true, r.atCall(), r.atReturn()
 		return ""
 	}
-	slack := sum(t.grain, t.claim.Resolution, t.claim.Resolution) // each end may be rounded either way
-	gained, lost := gain(iv.furthestBehind, ret, within), loss(iv.furthestAhead, call, within)
-	if gained > slack {
-		return misread(iv.furthestBehind, ret, within, slack)
+	longest, shortest := arith.Sub(r.Value, behind.value), arith.Sub(r.Value, ahead.value)
+	gained, lost := within.gain(longest, r.Return-behind.trueTime), within.loss(shortest, r.Call-ahead.trueTime)
+	if gained > t.grain {
+		return misread(*behind, r.atReturn(), within, t.grain)
 	}
-	if lost > slack {
-		return misread(iv.furthestAhead, call, within, slack)
+	if lost > t.grain {
+		return misread(*ahead, r.atCall(), within, t.grain)
 	}
 	if r.Call != r.Return { // as the start of an interval, the read's other end counts
-		gained, lost = gain(iv.furthestBehind, call, within), loss(iv.furthestAhead, ret, within)
+		gained, lost = within.gain(longest, r.Call-behind.trueTime), within.loss(shortest, r.Return-ahead.trueTime)
 	}
 	if gained < 0 {
-		iv.furthestBehind = call
+		*behind = r.atCall()
 	}
 	if lost < 0 {
-		iv.furthestAhead = ret
+		*ahead = r.atReturn()
 	}
 	return ""
 }
 
-// gain is by how much an interval reads longer than its tolerance allows.
-func gain(from, to end, within tolerance) time.Duration {
-	length := to.trueTime - from.trueTime
-	return arith.Sub(arith.Sub(to.value, from.value), arith.Add(length, length/time.Duration(within)))
+func (r *Reading) atCall() end   { return end{r.Index, r.Value, r.Call} }
+func (r *Reading) atReturn() end { return end{r.Index, r.Value, r.Return} }
+
+// gain is by how much an interval shows more than the tolerance allows, or negative.
+func (within tolerance) gain(shown, length time.Duration) time.Duration {
+	if shown < length {
+		return -1
+	}
+	return shown - length - length/time.Duration(within)
 }
 
-// loss is by how much it reads shorter.
-func loss(from, to end, within tolerance) time.Duration {
-	length := to.trueTime - from.trueTime
-	return arith.Sub(length-length/time.Duration(within), arith.Sub(to.value, from.value))
+// loss is the same for one that shows less.
+func (within tolerance) loss(shown, length time.Duration) time.Duration {
+	return arith.Sub(length-length/time.Duration(within), shown)
 }
 
 func misread(from, to end, within tolerance, slack time.Duration) string {

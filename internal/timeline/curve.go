@@ -36,14 +36,14 @@ func newCurve(paces []pace, stops []stretches) curve {
 		at          time.Duration
 		pace, order int
 	}
-	var edges []edge
+	edges := make([]edge, 0, 2*len(paces))
 	for i, p := range paces {
 		// Of those that end together the last goes first, which leaves nothing to multiply again.
 		edges = append(edges, edge{p.From, i, i}, edge{p.To, i, -i})
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), a.order-b.order) })
 
-	c := curve{[]segment{{speed: TrueSpeed}}, stops}
+	c := curve{append(make([]segment, 0, len(edges)+1), segment{speed: TrueSpeed}), stops}
 	var speed product
 	for _, e := range edges {
 		speed.toggle(e.pace, paces[e.pace].speed)

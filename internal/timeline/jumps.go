@@ -37,11 +37,11 @@ type jumps struct {
 }
 
 func newJumps(list []jump) jumps {
-	js := jumps{index: newIndex(list)}
+	js := jumps{newIndex(list), make([]uint64, len(list))}
 	var total uint64
 	for i := range list {
 		total += list[i].total() * list[i].by
-		js.totals = append(js.totals, total)
+		js.totals[i] = total
 	}
 	return js
 }

@@ -61,6 +61,9 @@ func (r *Reader) Begin(now time.Duration) (special bool) {
 	return now >= r.quiet && r.beginAll(now)
 }
 
+// Quiet returns the time before which Begin has nothing to do.
+func (r *Reader) Quiet() time.Duration { return r.quiet }
+
 func (r *Reader) beginAll(now time.Duration) (special bool) {
 	before := r.Timeline
 	r.pauses.begin(now)
