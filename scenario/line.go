@@ -10,6 +10,7 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/source"
 )
 
 // IsLine reports whether a name is meant for [ParseLine], and not for [Named].
@@ -24,6 +25,9 @@ func IsLine(name string) bool {
 // ParseLine returns the scenario of one fault, given in the form of [Describe]:
 //
 //	leap clock=wall at=2s by=-1s
+//
+// The machine may be chosen later, so a jump too small for the default one is no
+// error yet.
 func ParseLine(line string) (Scenario, error) {
 	words := strings.Fields(line)
 	if len(words) == 0 || strings.Contains(words[0], "=") {
@@ -32,7 +36,8 @@ func ParseLine(line string) (Scenario, error) {
 	d := readLine(line, "kind="+strings.Join(words, " "))
 	s := Scenario{Faults: []faults.Fault{d.fault(d.root)}}
 	if d.err == nil {
-		if err := s.Validate(); err != nil {
+		fine := Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 1}, Faults: s.Faults}
+		if err := s.Validate(); err != nil && fine.Validate() != nil {
 			d.fail(0, err.Error())
 		}
 	}

@@ -17,13 +17,18 @@ func TestEveryFaultSurvivesItsLine(t *testing.T) {
 		for _, f := range (scenario.Choice{}).Without().Random(seed).Faults {
 			line := scenario.Describe(f)
 			s, err := scenario.ParseLine(line)
-			if err != nil && strings.Contains(err.Error(), "would not move") {
-				continue // on the default machine
-			}
 			require.NoError(t, err)
 			require.Equal(t, []faults.Fault{f}, s.Faults, line)
 		}
 	}
+}
+
+func TestALineMayBeMeantForAFinerMachine(t *testing.T) {
+	s, err := scenario.ParseLine("leap clock=tick at=1s by=30us")
+	require.NoError(t, err)
+	require.ErrorContains(t, s.Validate(), "would not move the tick")
+	s.Machine.TickPeriod = 1
+	require.NoError(t, s.Validate())
 }
 
 func TestLinesAsPeopleTypeThem(t *testing.T) {
