@@ -21,14 +21,8 @@ var judgedLine = regexp.MustCompile(`(?m)^# judged: (.+)$`)
 // it. Each in testdata/mutants breaks a mutant of the file that it is named after.
 // All say which properties they judge, so that no waiver can empty one unnoticed.
 func TestWhatHuntsHaveFound(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*/*.toml")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		file, err := os.ReadFile(path)
-		require.NoError(t, err)
-		s, err := scenario.Parse(bytes.NewReader(file), path)
-		require.NoError(t, err)
+	for _, path := range append(saved(t, "found"), saved(t, "mutants")...) {
+		s, file := open(t, path)
 		for _, sub := range verify.Builtins() {
 			if strings.HasPrefix(sub.Name, "tickproof") {
 				assert.NoError(t, sub.Check(s), "%s in %s", sub.Name, path)
@@ -39,6 +33,33 @@ func TestWhatHuntsHaveFound(t *testing.T) {
 			assert.Equal(t, string(stated[1]), judged(t, s), path)
 		}
 	}
+}
+
+// Each scenario in testdata/open still breaks the timer, and the contract lists it.
+// No waiver may excuse one unnoticed.
+func TestWhatIsStillOpen(t *testing.T) {
+	ours, _ := verify.Builtin("tickproof")
+	for _, path := range saved(t, "open") {
+		s, _ := open(t, path)
+		var broken *verify.Violation
+		require.ErrorAs(t, ours.Check(s), &broken, "if %s is mended, move it to testdata/found", path)
+		assert.Equal(t, verify.Bounded, broken.Property, path)
+	}
+}
+
+func saved(t *testing.T, folder string) []string {
+	paths, err := filepath.Glob(filepath.Join("testdata", folder, "*.toml"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	return paths
+}
+
+func open(t *testing.T, path string) (scenario.Scenario, []byte) {
+	file, err := os.ReadFile(path)
+	require.NoError(t, err)
+	s, err := scenario.Parse(bytes.NewReader(file), path)
+	require.NoError(t, err)
+	return s, file
 }
 
 func judged(t *testing.T, s scenario.Scenario) string {

@@ -15,7 +15,7 @@ type sample struct {
 	steppedBack   time.Duration // and how far back
 
 	// A blurred sample has no usable counter values. It took so long that the
-	// tick moved by 2G, and ticked runs to its end.
+	// tick moved by 2G or more, and ticked runs to its end.
 	blurred bool
 }
 
@@ -96,9 +96,9 @@ func (s *sampler) takeWithinOneTick(out *sample) {
 // takeNarrow is for counters that can wrap while a read is preempted. It reads
 // the tick outside the counter too, and tries again until the sample is short
 // beside a wrap. If a wrap is at least 4G, a failed try takes at least G/4, so
-// the tries run out only after the tick has moved by 2G. Then it is enough alone.
+// the tries run out only after the tick has moved by 4G. Then it is enough alone.
 func (s *sampler) takeNarrow(out *sample) {
-	const maxTries = 16
+	const maxTries = 20
 	s.readTick()
 	start := s.ticked
 	for range maxTries {
@@ -109,10 +109,9 @@ func (s *sampler) takeNarrow(out *sample) {
 		if counted <= s.counterMask/16 && s.ticked-ticked <= s.counterWrap/2 && s.steppedBack == steppedBack {
 			return
 		}
-		if s.ticked-start >= 2*s.tickStep && s.steppedBack == 0 {
-			*out = sample{ticked: s.ticked, blurred: true}
-			return
-		}
+	}
+	if s.ticked-start >= 2*s.tickStep && s.steppedBack == 0 {
+		*out = sample{ticked: s.ticked, blurred: true}
 	}
 }
 

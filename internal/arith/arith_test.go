@@ -89,6 +89,16 @@ func TestRatio(t *testing.T) {
 	})
 }
 
+func TestPartIsMulForARatioUnderOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d, fraction, carry := words.Draw(t, "d")>>1, words.Draw(t, "fraction"), words.Draw(t, "carry")
+		want, wantRest := Ratio{Fraction: fraction}.Mul(d, carry)
+		part, rest := Part(time.Duration(d), fraction, carry)
+		require.Equal(t, want, part)
+		require.Equal(t, wantRest, rest)
+	})
+}
+
 func TestStepTakesTheShortestWay(t *testing.T) {
 	require.EqualValues(t, 10, Step(250, 4, Mask(8)))
 	require.EqualValues(t, -10, Step(4, 250, Mask(8)))

@@ -75,11 +75,11 @@ func (js *jumps) between(spec *Spec, from, to time.Duration) Jumps {
 			continue
 		}
 		sum.Last = max(sum.Last, last)
-		way := arith.Times(count-before, j.size.Abs())
-		if units := time.Duration(arith.Step(0, j.by, spec.Mask())).Abs(); spec.Frequency != 0 { // size is rounded, and that adds up
-			way = max(way, spec.length(uint64(arith.Times(count-before, units))))
+		way, units := arith.Times(count-before, j.size.Abs()), time.Duration(arith.Step(0, j.by, spec.Mask()))
+		if spec.Frequency != 0 { // size is rounded, even to 0, and that adds up
+			way = max(way, spec.length(uint64(arith.Times(count-before, units.Abs()))))
 		}
-		if j.size < 0 {
+		if j.size < 0 || j.size == 0 && units < 0 {
 			sum.Lost = arith.Add(sum.Lost, way)
 		} else {
 			sum.Gained = arith.Add(sum.Gained, way)

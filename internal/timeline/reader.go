@@ -118,10 +118,10 @@ func (r *Reader) Glitches(c Clock) (units uint64, less, more time.Duration) {
 		case !m.active:
 		case m.Call == 0:
 			units += m.by
-		case size < 0:
-			less = arith.Sub(less, size)
-		default:
-			more = arith.Add(more, size)
+		case arith.Step(0, m.by, r.Spec(c).Mask()) < 0:
+			less = arith.Sub(less, min(size, -1)) // a count may be under a nanosecond
+		case m.by&r.Spec(c).Mask() != 0:
+			more = arith.Add(more, max(size, 1))
 		}
 	}
 	return units, less, more

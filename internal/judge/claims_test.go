@@ -89,44 +89,30 @@ func TestSmoothAllowsNoCorrection(t *testing.T) {
 	assert.True(t, lone{corrections: 1}.outcome(t, judge.Smooth, 2*sec).Broken)
 }
 
-func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
-	const (
-		back   = "leap clock=tick at=1s by=-1h"
-		counts = 2
-		blur   = bound + 2*counts // after the clocks have strayed
-	)
+// Any further, and the reading is taken for a step back.
+func TestAReadingThatWrapsMayLeapAsFarAsTheClocksLie(t *testing.T) {
+	const far = 40 * time.Minute
 	for name, c := range map[string]struct {
 		run
-		ahead, behind time.Duration // on top of the bound
+		most time.Duration
 	}{
-		"a later leap forward":              {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + counts},
-		"a fast tick in the same gap":       {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
-		"a slow tick in the read before":    {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
-		"a counter leap as it is undone":    {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
-		"a tick that is low in one call":    {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
-		"a dip in the same read":            {under("glitch clock=tick at=1s by=-2ms call=2", back), 2*ms + us + blur, 2*ms + blur + counts},
-		"a dip between a gain and the step": {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + blur, 3*ms + counts},
-		"drift beside a later leap":         {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + counts},
-		"a high tick as a read begins":      {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
-		"a stall after a long read":         {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
-		"leaps far below a counter's wrap":  {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
+		"a leap back":       {under("leap at=1s by=-40m"), far},
+		"a glitch, twice":   {under("glitch at=1s by=20m"), far},
+		"in one call":       {under("glitch at=1s by=20m call=2"), far},
+		"or downward":       {under("glitch at=1s by=-20m call=2"), far},
+		"a fast clock":      {under("leap at=1s by=40m", "rate factor=3"), far + 2*ms},
+		"one that stalled":  {under("leap at=1s by=40m", "stall at=0.5s for=1ms"), far + 1999*ms},
+		"one that ran slow": {under("leap at=1s by=40m", "drift ppm=-501"), far + 1999*ms},
+		"but for drift":     {under("leap at=1s by=40m", "drift ppm=-500"), far},
 	} {
-		for _, limit := range []time.Duration{c.took + bound + c.ahead, -bound - c.behind} {
-			assert.False(t, c.outcome(t, judge.Bounded, limit).Broken, "%s: %v", name, limit)
-			assert.True(t, c.outcome(t, judge.Bounded, limit+limit/limit.Abs()).Broken, "%s: %v", name, limit)
-		}
+		t.Run(name, func(t *testing.T) {
+			c.claiming(judge.Claim{Wrap: time.Hour}).endsAt(t, judge.Monotonic, c.most+bound+2)
+		})
 	}
 }
 
-func TestRecoversAllowsNoMoreThanItsTolerance(t *testing.T) {
-	const grain = 2002
-	for fault, most := range map[string]time.Duration{ // over the last 1 ms
-		"leap at=1s by=1s":      2*us + grain,
-		"stall at=0.5s for=1ms": 10*us + grain,
-		"rate factor=2":         20*us + grain,
-	} {
-		r := under(fault).until(11 * sec)
-		assert.False(t, r.outcome(t, judge.Recovers, most).Broken, fault)
-		assert.True(t, r.outcome(t, judge.Recovers, most+1).Broken, fault)
-	}
+func TestAStepBackCostsTheTimersOwnBound(t *testing.T) {
+	r := under("leap at=0.5s by=1h", "leap clock=tick at=1s by=-1h").claiming(judge.Claim{Bound: ms})
+	r.endsAt(t, judge.Bounded, 2*ms+4)
+	r.claiming(judge.Claim{Bound: 1}).endsAt(t, judge.Bounded, 1+2+4) // but at least two steps
 }

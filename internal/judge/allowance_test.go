@@ -1,0 +1,123 @@
+package judge_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickproof/tickproof/internal/judge"
+)
+
+func TestEachAllowanceEndsWhereItShould(t *testing.T) {
+	const (
+		back   = "leap clock=tick at=1s by=-1h"
+		counts = 2 // allowed once the tick has read lower
+	)
+	for name, c := range map[string]struct {
+		run
+		ahead, behind time.Duration // on top of the bound
+	}{
+		"a lying counter":           {under("leap at=1s by=1h", "stall at=1.5s"), 0, 0},
+		"a lying wall clock":        {under("leap clock=wall at=1s by=-1h"), 0, 0},
+		"1 ppm beside an hour":      {under("drift clock=tick ppm=1", "leap at=1s by=1h"), 2 * us, 0},
+		"a slow tick":               {under("rate clock=tick factor=0.9"), 0, 200 * ms},
+		"a leap forward":            {under("leap clock=tick at=1s by=3ms"), 3 * ms, 0},
+		"lost ticks":                {under("stall clock=tick at=1s for=7ms"), 0, 7 * ms},
+		"late ticks":                {under("late-ticks at=1s"), 0, sec},
+		"late ticks that caught up": {under("late-ticks at=1s for=500ms"), 0, 0},
+		"a lie that no read meets":  {under("leap clock=tick at=1.0001s by=1h for=100us"), 0, 0},
+
+		"a step back that reads lower": {under(back), counts, counts},
+		"one that does not":            {under("leap clock=tick at=1s by=-10ms").each(10 * ms), counts, 10*ms + counts},
+		"one that only just does":      {under("leap clock=tick at=1s by=-10ms").each(10*ms - 1), counts, counts},
+		"two in one gap":               {under(back, back), counts, counts},
+		"one within a read":            {under("leap clock=tick at=1.00005s by=-1h").taking(100 * us), bound + 200*us + 1100 + 2*counts, 2*(1100*us+1) + bound + 200*us + 2*counts},
+
+		// The counter has strayed by 1 ns in each of 1000 gaps, and 1 ns more in the gap of each step.
+		"97 steps back at 1 ppm":           {under("leap clock=tick at=30ms by=-1s every=10ms for=970ms", "drift ppm=1"), 990 + 97 + counts, 990 + counts},
+		"a step back after a counter leap": {under("leap at=0.5s by=1h", back), bound + 2*counts, bound + 2*counts},
+		"a counter leap in the same gap":   {under("leap at=1s by=3ms", back), 3*ms + bound + 2*counts, bound + 2*counts},
+		"a counter stall in the same gap":  {under("stall at=999.5ms for=300us", back), bound + 2*counts, 300*us + bound + 2*counts},
+		"a stall that may undo the step":   {under(back, "stall at=1.5s for=1ms"), counts, ms + bound + counts},
+
+		"drift, which does not":                   {under(back, "drift at=1.5s ppm=-500"), counts, counts},
+		"a low tick":                              {under("glitch clock=tick at=1s by=-1s"), us + counts, counts},
+		"a high tick":                             {under("glitch clock=tick at=1s by=1s"), sec + bound + 2*counts, counts},
+		"a hundred high ticks":                    {under("glitch clock=tick at=10ms by=1s every=10ms for=1s"), 2*sec + bound + 2*counts, counts},
+		"a strobe on both clocks":                 {under("leap clock=both at=1s by=200ms every=20ms for=0.5s", "leap clock=both at=1.01s by=-200ms every=20ms for=0.5s"), 400*ms + bound + 2*counts, counts},
+		"two of half the counter's wrap":          {under("glitch clock=both at=1s by=3s every=10ms for=20ms").on("counter_bits=32"), 2<<32 + 2*(bound+counts) + counts, 2*(bound+counts) + counts},
+		"a leap that passes for drift":            {under("leap clock=tick at=1s by=1ms").each(sec), 2 * ms, 0},
+		"one that is too large to":                {under("leap clock=tick at=1s by=2ms").each(sec), 2 * ms, 0},
+		"a dip in every read":                     {under("glitch clock=tick at=1s by=-1ms reads=9999 call=2"), 2001*us + bound + 2*counts, ms + counts},
+		"low ticks beside a fast counter":         {under("glitch clock=tick at=1s by=-1s every=10ms for=30ms", "rate factor=2"), 6003*us + bound + 2*counts, counts},
+		"low ticks too small to see end":          {under("glitch clock=tick at=15ms by=-5ms every=100ms for=300ms", "stall at=1ms for=1us every=100ms").on("tick_period=10ms"), 4*(20*ms+5*us) - bound + 3*us + 4*counts, 4*(20*ms+5*us) - bound + 4*counts},
+		"drift after a step back in a long read":  {under(back, "drift at=1.5s ppm=500").taking(50 * us), 100*us + counts, 100*us + counts},
+		"a fast path's stale tick":                {under("leap clock=tick at=0.3s by=2ms", back).byTheTick(), 2*ms + bound + 2*counts, 2*ms + bound + 2*counts},
+		"the same, but low":                       {under("leap clock=tick at=0.3s by=-2ms", "leap at=0.5s by=3ms", back).each(10 * ms).byTheTick(), 3*ms + bound + 2*counts, 2*ms + bound + 2*counts},
+		"high ticks that the counter vouches for": {under("leap clock=tick at=1s by=3ms for=5ms", "leap at=1s by=3ms", "leap clock=tick at=1.5s by=3ms for=5ms", "leap at=1.5s by=3ms"), 6*ms + bound + 2*counts, counts},
+		"a step back that may end a leap":         {under("stall at=0.5s for=3ms", back), bound + 2*counts, 3*ms + bound + 2*counts},
+		"a fast path's stale counter":             {under("leap at=0.5s by=3ms", back).byTheTick(), 3*ms + bound + 2*counts, bound + 2*counts},
+	} {
+		t.Run(name, func(t *testing.T) { c.boundEndsAt(t, c.ahead, c.behind) })
+	}
+}
+
+func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
+	const (
+		back   = "leap clock=tick at=1s by=-1h"
+		counts = 2
+		blur   = bound + 2*counts // after the clocks have strayed
+	)
+	for name, c := range map[string]struct {
+		run
+		ahead, behind time.Duration // on top of the bound
+	}{
+		"a later leap forward":              {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + counts},
+		"a fast tick in the same gap":       {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
+		"a slow tick in the read before":    {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
+		"a counter leap as it is undone":    {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
+		"a tick that is low in one call":    {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
+		"a dip in the same read":            {under("glitch clock=tick at=1s by=-2ms call=2", back), 2*ms + us + blur, 3*ms + bound + blur + 3},
+		"a dip between a gain and the step": {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 3*ms + blur},
+		"drift beside a later leap":         {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + counts},
+		"a high tick as a read begins":      {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
+		"a stall after a long read":         {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
+		"leaps far below a counter's wrap":  {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
+	} {
+		t.Run(name, func(t *testing.T) { c.boundEndsAt(t, c.ahead, c.behind) })
+	}
+}
+
+func TestALargeAllowanceIsNotCalledHeld(t *testing.T) {
+	lost := func(length string) run { return under("stall clock=tick at=1s for=" + length) }
+	require.Equal(t, judge.Outcome{}, lost("5002ns").outcome(t, judge.Bounded, 0))
+	require.Equal(t, judge.Outcome{Detail: "the tick lied, which added up to 5us to the bound"}, lost("5003ns").outcome(t, judge.Bounded, 0))
+	require.Empty(t, under("leap clock=tick at=1s by=5002ns").outcome(t, judge.Bounded, 0).Detail)
+	require.Contains(t, under("leap clock=tick at=1s by=5003ns").outcome(t, judge.Bounded, 0).Detail, "the tick lied")
+}
+
+func TestAReadingsBoundIsTheWiderSide(t *testing.T) {
+	for _, fault := range []string{"leap clock=tick at=1s by=3ms", "stall clock=tick at=1s for=3ms"} {
+		require.Equal(t, bound+3*ms, under(fault).outcome(t, judge.Bounded, time.Hour).Reading.Bound, fault)
+	}
+}
+
+func TestANarrowCounterMayHaveStrayedAtAnyStepBack(t *testing.T) {
+	const (
+		step  = 5 * ms
+		whole = 2*step + 5*us // the bound
+	)
+	r := under("leap clock=tick at=1s by=-1h").on("counter_bits=24 tick_unit=1ns tick_period=5ms")
+	r.endsAt(t, judge.Bounded, 2*whole+4)
+}
+
+func TestTheJudgeForgetsAllButTheFirstOfManyLevels(t *testing.T) {
+	// The tick climbs to 20 ms, falls to a level that it passed, and climbs again by as much.
+	climb := func(fall string) run {
+		return under("leap clock=tick at=0.1s by=1ms every=10ms for=200ms", "leap clock=tick at=1s by=-"+fall, "leap clock=tick at=1.5s by=2ms for=10ms")
+	}
+	const blur = bound + 4
+	climb("20ms").endsAt(t, judge.Bounded, bound+20*ms+2*ms+blur)
+	climb("18ms").endsAt(t, judge.Bounded, bound+20*ms+2*ms+2*blur-2)
+}
