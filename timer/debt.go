@@ -97,7 +97,7 @@ func (r *rule) followInDebt(s *sample) Correction {
 		gain = 0
 	}
 	shared := clamp(mayUndo-gain, 0, d.shared)
-	d.shared = min(d.owed, d.shared-shared+max(0, -counted-gain)) // the counter's step may come after the tick's
+	d.shared = min(max(0, d.owed), d.shared-shared+max(0, -counted-gain)) // the counter's step may come after the tick's
 	if gain+shared > 0 || d.owed < 0 && c.Kind != 0 {
 		r.repay(gain+shared, min(gain+shared, blur))
 	}

@@ -51,7 +51,7 @@ func TestEachAllowanceEndsWhereItShould(t *testing.T) {
 		"one that is too large to":                {under("leap clock=tick at=1s by=2ms").each(sec), 2 * ms, 0},
 		"a dip in every read":                     {under("glitch clock=tick at=1s by=-1ms reads=9999 call=2"), 2001*us + bound + 2*counts, ms + counts},
 		"low ticks beside a fast counter":         {under("glitch clock=tick at=1s by=-1s every=10ms for=30ms", "rate factor=2"), 6003*us + bound + 2*counts, counts},
-		"low ticks too small to see end":          {under("glitch clock=tick at=15ms by=-5ms every=100ms for=300ms", "stall at=1ms for=1us every=100ms").on("tick_period=10ms"), 4*(20*ms+5*us) - bound + 3*us + 4*counts, 4*(20*ms+5*us) - bound + 4*counts},
+		"low ticks too small to see end":          {under("glitch clock=tick at=15ms by=-5ms every=100ms for=300ms", "stall at=1ms for=1us every=100ms").on("tick_period=10ms"), 4*(20*ms+5*us) - bound + 5*ms + 3*us + 4*counts, 4*(20*ms+5*us) - bound + 4*counts},
 		"drift after a step back in a long read":  {under(back, "drift at=1.5s ppm=500").taking(50 * us), 100*us + counts, 100*us + counts},
 		"a fast path's stale tick":                {under("leap clock=tick at=0.3s by=2ms", back).byTheTick(), 2*ms + bound + 2*counts, 2*ms + bound + 2*counts},
 		"the same, but low":                       {under("leap clock=tick at=0.3s by=-2ms", "leap at=0.5s by=3ms", back).each(10 * ms).byTheTick(), 3*ms + bound + 2*counts, 2*ms + bound + 2*counts},
