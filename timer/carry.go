@@ -17,7 +17,7 @@ func (r *rule) carry(s *sample) {
 		r.moveCounter(counts)
 	} else {
 		toTheTick := arith.Add(r.debt.owed, s.steppedBack-s.ticked)
-		r.shift(max(r.counted(r.counter, s.before), -max(0, min(r.took, toTheTick))))
+		r.shift(max(r.counted(r.counter, s.before), -max(0, min(r.took, toTheTick, r.unslewed+r.step+r.stretch))))
 	}
 
 	// After a blurred sample, the counter may have wrapped since its last value.

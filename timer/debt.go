@@ -40,8 +40,8 @@ func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	d.beginStep()
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
-	blur := r.blur() // a long sample can only hide more of the step
 	r.carry(s)
+	blur := r.blur() - r.took.Abs() // a long sample can only hide more of the step
 	added := max(0, arith.Sub(d.owed, d.before))
 	shared := min(added, -min(0, between)-min(0, during))
 	undone := min(shared, max(d.longestGap, s.ticked))

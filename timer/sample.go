@@ -105,7 +105,7 @@ func (s *sampler) takeNarrow(out *sample) {
 		ticked, steppedBack := s.ticked, s.steppedBack
 		s.readAll(out)
 		s.readTick()
-		counted := (out.after - out.before) & s.counterMask
+		counted := min((out.after-out.before)&s.counterMask, (out.before-out.after)&s.counterMask)
 		if counted <= s.counterMask/16 && s.ticked-ticked <= s.counterWrap/2 && s.steppedBack == steppedBack {
 			return
 		}

@@ -39,7 +39,7 @@ func TestEachAllowanceEndsWhereItShould(t *testing.T) {
 		"a step back after a counter leap": {under("leap at=0.5s by=1h", back), bound + 2*counts, bound + 2*counts},
 		"a counter leap in the same gap":   {under("leap at=1s by=3ms", back), 3*ms + bound + 2*counts, bound + 2*counts},
 		"a counter stall in the same gap":  {under("stall at=999.5ms for=300us", back), bound + 2*counts, 300*us + bound + 2*counts},
-		"a stall that may undo the step":   {under(back, "stall at=1.5s for=1ms"), counts, ms + bound + counts},
+		"a stall that may undo the step":   {under(back, "stall at=1.5s for=1ms"), counts, ms + bound + 2*counts},
 
 		"drift, which does not":                   {under(back, "drift at=1.5s ppm=-500"), counts, counts},
 		"a low tick":                              {under("glitch clock=tick at=1s by=-1s"), us + counts, counts},
@@ -73,17 +73,18 @@ func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
 		run
 		ahead, behind time.Duration // on top of the bound
 	}{
-		"a later leap forward":              {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + counts},
-		"a fast tick in the same gap":       {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
-		"a slow tick in the read before":    {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
-		"a counter leap as it is undone":    {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
-		"a tick that is low in one call":    {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
-		"a dip in the same read":            {under("glitch clock=tick at=1s by=-2ms call=2", back), 2*ms + us + blur, 3*ms + bound + blur + 3},
-		"a dip between a gain and the step": {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 3*ms + blur},
-		"drift beside a later leap":         {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + counts},
-		"a high tick as a read begins":      {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
-		"a stall after a long read":         {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
-		"leaps far below a counter's wrap":  {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
+		"a later leap forward":               {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + 2*counts},
+		"a fast tick in the same gap":        {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
+		"a slow tick in the read before":     {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
+		"a counter leap as it is undone":     {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
+		"a tick that is low in one call":     {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
+		"a dip in the same read":             {under("glitch clock=tick at=1s by=-2ms call=2", back), 2*ms + us + blur, 3*ms + bound + blur + 5},
+		"a dip between a gain and the step":  {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 3*ms + blur},
+		"a low tick that ends within a read": {under("leap clock=tick at=1s by=-1s for=500.05ms").taking(100 * us), 1100 + bound + 200*us + 2*counts, counts},
+		"drift beside a later leap":          {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + 2*counts},
+		"a high tick as a read begins":       {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
+		"a stall after a long read":          {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
+		"leaps far below a counter's wrap":   {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
 	} {
 		t.Run(name, func(t *testing.T) { c.boundEndsAt(t, c.ahead, c.behind) })
 	}

@@ -29,6 +29,14 @@ func TestEachConditionEndsWhereItShould(t *testing.T) {
 		"and so is one that catches up": {
 			judge.Bounded, under("late-ticks for=1s").on("tick_bits=31").each(536870911).until(2 * 536870911), under("late-ticks for=1s").on("tick_bits=31").each(1 << 29).until(1 << 30), "half the way round",
 		},
+		"within the earlier read": {
+			judge.Bounded, under("late-ticks for=500.05ms").on("tick_bits=31").each(500 * ms).until(sec).taking(100 * us),
+			under("late-ticks for=600.05ms").on("tick_bits=31").each(600 * ms).until(1200 * ms).taking(100 * us), "half the way round",
+		},
+		"or the later": {
+			judge.Bounded, under("late-ticks for=1000.05ms").on("tick_bits=31").each(50 * ms).until(sec).taking(100 * us),
+			under("late-ticks for=1100.05ms").on("tick_bits=31").each(50 * ms).until(1100 * ms).taking(100 * us), "half the way round",
+		},
 		"even by so much that it seems to lose": {
 			judge.Bounded, under("late-ticks for=1s").on("tick_bits=31").each(50 * ms), under("late-ticks for=2s").on("tick_bits=31").each(50 * ms), "half the way round",
 		},
