@@ -55,6 +55,12 @@ func BenchmarkElapsed(b *testing.B) {
 	b.Run("call=checked", atEachGap(standardSince(), elapsed(start(b, source.System()))))
 }
 
+// No timer that reads the counter at each call can cost less than this.
+func BenchmarkElapsedFloor(b *testing.B) {
+	src := source.System()
+	compare(b, standardSince(), func() { src.Counter() }, inALoop)
+}
+
 func BenchmarkPair(b *testing.B) {
 	coarse, err := timer.NewClock(coarseCounter(), timer.FastPath())
 	require.NoError(b, err)
