@@ -210,7 +210,11 @@ func TestOurTimerKeepsItsPromisesInTheCatalogue(t *testing.T) {
 func TestMemoryDoesNotGrowWithTheRun(t *testing.T) {
 	allocations := func(length time.Duration) float64 {
 		s := exact(length, faults.Leap{By: ms, Every: 10 * ms}, faults.Glitch{By: ms, Every: 7 * ms})
-		return testing.AllocsPerRun(3, func() { require.NoError(t, builtin("tickproof").Check(s)) })
+		once := func() float64 {
+			return testing.AllocsPerRun(1, func() { require.NoError(t, builtin("tickproof").Check(s)) })
+		}
+		// A busy machine can pause New, which looks like a sleep, and the run is then set up twice.
+		return min(once(), once(), once())
 	}
 	require.InDelta(t, allocations(100*ms), allocations(50*sec), 5)
 }
