@@ -3,6 +3,7 @@ package trace
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -63,28 +64,32 @@ func around(stems string) *regexp.Regexp {
 	return regexp.MustCompile(`^(` + namePrefix + `(?:` + stems + `)` + nameFiller + `)` + nameUnit + `?$`)
 }
 
-// vocabulary is tried in order.
-var vocabulary = []struct {
+type term struct {
 	pattern *regexp.Regexp
 	meaning
-}{
-	{exactly(`counter|qpc(?:count|counter|ticks|value)?|(?:query)?performancecounter|perfcounter|quadpart|tsc|rdtscp?|cntvct(?:el0)?`), meaning{role: counter}},
-	{exactly(`ticks?(?:ms)?|tickbefore|(?:get)?tickcount(?:ms|64)?|gtc|timegettime|tick64|gtc64`), meaning{role: tick}},
-	{exactly(`tickafter(?:ms)?|(?:get)?tickcountafter|gettickcount64after`), meaning{role: tickAfter}},
-	{exactly(`core(?:id)?|cpu(?:id)?|processor(?:number)?|getcurrentprocessornumber|schedgetcpu`), meaning{role: core}},
-
-	{around(`nanotime|hrtime|elapsedrealtimenanos`), meaning{role: counter, rank: fine, unit: time.Nanosecond}},
-	{around(`performancenow|perfnow`), meaning{role: counter, rank: fine, unit: time.Millisecond}},
-	{around(`mono(?:tonic)?raw|uptimeraw|perf|perfcounter|performance|highres(?:olution)?|mach(?:absolute)?|counter`), meaning{role: counter, rank: fine}},
-	{around(`mono(?:tonic)?|steady`), meaning{role: counter, rank: usual}},
-	{around(`boot|uptime|elapsedrealtime|machcontinuous|mono(?:tonic)?coarse`), meaning{role: counter, rank: lesser}},
-	{around(`elapsed|since(?:start)?`), meaning{role: counter, rank: vague}},
-	{regexp.MustCompile(`^()(nanos?)$`), meaning{role: counter, rank: vague}},
-	{around(`tick`), meaning{role: tick, rank: usual}},
-
-	{around(`wall|real|realtimecoarse|rt|unix|epoch|utc|timeofday|sys|system|datenow|instant|timetime|currenttime`), meaning{role: wall, rank: usual}},
-	{around(`time|date|timestamp|ts|now|t|tv|iso(?:8601)?|local|`), meaning{role: wall, rank: vague}},
 }
+
+// vocabulary is tried in order. It is slow to compile, and most importers read no log.
+var vocabulary = sync.OnceValue(func() []term {
+	return []term{
+		{exactly(`counter|qpc(?:count|counter|ticks|value)?|(?:query)?performancecounter|perfcounter|quadpart|tsc|rdtscp?|cntvct(?:el0)?`), meaning{role: counter}},
+		{exactly(`ticks?(?:ms)?|tickbefore|(?:get)?tickcount(?:ms|64)?|gtc|timegettime|tick64|gtc64`), meaning{role: tick}},
+		{exactly(`tickafter(?:ms)?|(?:get)?tickcountafter|gettickcount64after`), meaning{role: tickAfter}},
+		{exactly(`core(?:id)?|cpu(?:id)?|processor(?:number)?|getcurrentprocessornumber|schedgetcpu`), meaning{role: core}},
+
+		{around(`nanotime|hrtime|elapsedrealtimenanos`), meaning{role: counter, rank: fine, unit: time.Nanosecond}},
+		{around(`performancenow|perfnow`), meaning{role: counter, rank: fine, unit: time.Millisecond}},
+		{around(`mono(?:tonic)?raw|uptimeraw|perf|perfcounter|performance|highres(?:olution)?|mach(?:absolute)?|counter`), meaning{role: counter, rank: fine}},
+		{around(`mono(?:tonic)?|steady`), meaning{role: counter, rank: usual}},
+		{around(`boot|uptime|elapsedrealtime|machcontinuous|mono(?:tonic)?coarse`), meaning{role: counter, rank: lesser}},
+		{around(`elapsed|since(?:start)?`), meaning{role: counter, rank: vague}},
+		{regexp.MustCompile(`^()(nanos?)$`), meaning{role: counter, rank: vague}},
+		{around(`tick`), meaning{role: tick, rank: usual}},
+
+		{around(`wall|real|realtimecoarse|rt|unix|epoch|utc|timeofday|sys|system|datenow|instant|timetime|currenttime`), meaning{role: wall, rank: usual}},
+		{around(`time|date|timestamp|ts|now|t|tv|iso(?:8601)?|local|`), meaning{role: wall, rank: vague}},
+	}
+})
 
 // meaningOf knows the names that POSIX, Windows, C++, Java, Python, Go and
 // JavaScript have for their clocks, and the short forms that people give them.
@@ -93,7 +98,7 @@ func meaningOf(name string) meaning {
 	if folded == "" || len(folded) > maxQuoteBytes || unicode.IsDigit(rune(folded[0])) {
 		return meaning{role: noRole}
 	}
-	for _, entry := range vocabulary {
+	for _, entry := range vocabulary() {
 		if match := entry.pattern.FindStringSubmatch(folded); match != nil {
 			m := entry.meaning
 			if m.clock = match[1]; match[2] != "" {
