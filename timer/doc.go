@@ -27,8 +27,8 @@
 //     20 ms: smooth again 3 s after a leap of the counter, within 1% 10 s after a
 //     stall, and within 2% 10 s after its rate changes up to threefold.
 //
-// Errors never add up. However many faults come and go again, on either clock or
-// on both, the error stays within the largest of them plus Bound.
+// However many faults come and go again, on either clock or on both, the error
+// stays within the largest of them plus Bound, but for the exceptions below.
 //
 // # Exceptions
 //
@@ -37,4 +37,8 @@
 // follows the tick, and reports that the clocks disagreed. A leap forward that both
 // clocks share cannot be seen at all. [FastPath], which Start and Now use, states
 // its own exceptions.
+//
+// Errors can add up where the tick leaps by under 0.1% of the gap between two reads,
+// and where jumps of both clocks overlap and differ in size or exceed half the
+// tick's wrap. The file docs/contract.md lists every exception.
 package timer
