@@ -24,7 +24,7 @@ func (r *rule) carry(s *sample) {
 	r.shift(max(0, -r.blur()-r.under-r.unslewed))
 
 	// The reading goes as far toward the unslewed counter as is smooth.
-	r.lead = min(max(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch)), max(r.lead, r.ceiling))
+	r.lead = clamp(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
 
 	tick := arith.Add(r.tick, r.unslewed)
 	r.debt.owed = arith.Add(arith.Add(r.debt.owed, arith.Sub(tick, r.tick)), s.steppedBack-s.ticked)
@@ -33,10 +33,10 @@ func (r *rule) carry(s *sample) {
 
 	// The zone is widened to take in the rest of the way, and the length of this
 	// sample, since the tick may have been read anywhere within it.
-	r.under = min(max(-r.lead, 0), longestStep)
+	r.under = clamp(-r.lead, 0, longestStep)
 	r.took, _ = r.moveCounter(max(0, arith.Step(s.before, s.after, r.counterMask)))
-	r.over = min(max(r.lead, r.took), longestStep)
-	r.lead = min(max(r.lead, -r.under), r.over)
+	r.over = clamp(r.lead, r.took, longestStep)
+	r.lead = clamp(r.lead, -r.under, r.over)
 
 	r.minLag, r.maxLag = 0, r.step+r.rate.atMost(r.took)
 	r.rate.history.forget()
@@ -74,7 +74,7 @@ func (r *rule) holdUnslewed() {
 		return
 	}
 	band := r.step + r.rate.grain/2
-	r.unslewed = min(max(r.unslewed, -band-r.under), band+r.over+r.took.Abs())
+	r.unslewed = clamp(r.unslewed, -band-r.under, band+r.over+r.took.Abs())
 	if r.over > 0 {
 		r.lead = max(r.lead, min(r.unslewed, r.ceiling, r.minLag+r.over))
 	}

@@ -118,7 +118,7 @@ func (h *history) regularLag() time.Duration {
 	if seen < 2*h.unit {
 		rounding = min(h.unit, time.Millisecond)
 	}
-	return min(max(0, seen+h.stretch.gap+rounding), h.step)
+	return clamp(seen+h.stretch.gap+rounding, 0, h.step)
 }
 
 // disproved reports whether no honest counter could have made the marks since

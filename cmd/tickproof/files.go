@@ -91,6 +91,7 @@ func (o *outputs) saveFinding(s scenario.Scenario) (string, error) {
 	if o.file != "" {
 		return o.file, o.saveScenario(s)
 	}
+	data := s.Marshal()
 	for n := 1; ; n++ {
 		if o.file = s.Name + ".toml"; n > 1 {
 			o.file = fmt.Sprintf("%s-%d.toml", s.Name, n)
@@ -98,10 +99,10 @@ func (o *outputs) saveFinding(s scenario.Scenario) (string, error) {
 		if sameFile(o.file, o.html) {
 			continue
 		}
-		if old, _ := os.ReadFile(o.file); bytes.Equal(old, s.Marshal()) {
+		if old, _ := os.ReadFile(o.file); bytes.Equal(old, data) {
 			return o.file, nil
 		}
-		if err := writeWhole(o.file, s.Marshal(), false); !errors.Is(err, fs.ErrExist) {
+		if err := writeWhole(o.file, data, false); !errors.Is(err, fs.ErrExist) {
 			return o.file, err
 		}
 	}

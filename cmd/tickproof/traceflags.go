@@ -21,7 +21,7 @@ type traceFlags struct {
 
 func (f *traceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	f.flags, f.options.Warn = flags, warn
+	f.flags = flags
 	named := func(name string) string {
 		f.names = append(f.names, name)
 		return name

@@ -17,11 +17,11 @@ const maxFrequency = 1_000_000_000_000 // that a scenario can have
 func newScenario(m source.Machine, reads scenario.Reads, rows int64, found []faults.Fault) scenario.Scenario {
 	slices.SortStableFunc(found, func(a, b faults.Fault) int { return cmp.Compare(start(a), start(b)) })
 	if len(found) > 0 {
-		// The trusted clock may have hardly moved in a few rows.
-		if last := start(found[len(found)-1]); last > 2*reads.For {
+		last := start(found[len(found)-1])
+		if last > 2*reads.For { // the trusted clock may have hardly moved in a few rows
 			reads.Every = max(reads.Every, threeFigures(last/time.Duration(rows)))
 		}
-		reads.For = max(reads.For, start(found[len(found)-1])+reads.Every)
+		reads.For = max(reads.For, last+reads.Every)
 	}
 	reads.Every = max(reads.Every, reads.For/(scenario.MaxReads/2)+1)
 	for i, f := range found {
