@@ -7,6 +7,7 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/inject"
 	"github.com/tickproof/tickproof/internal/judge"
 	"github.com/tickproof/tickproof/source"
 )
@@ -29,6 +30,7 @@ type probe struct {
 	now      func() time.Duration
 	fastPath *judge.FastPath // nil unless the timer declares one
 	start    *start          // nil unless time can pass while it starts
+	still    *inject.Still   // nil unless the machine need not be asked in this read
 
 	zero  bool // the timer is in New or Reset
 	calls int  // in the present read
@@ -85,7 +87,9 @@ func (p *probe) wait(c faults.Clock) {
 }
 
 func (p *probe) Counter() uint64 {
-	p.call(faults.Counter)
+	if p.call(faults.Counter); p.still != nil {
+		return p.saw(p.still.Counter)
+	}
 	return p.saw(p.machine.Counter())
 }
 
@@ -99,6 +103,9 @@ func (p *probe) saw(counter uint64) uint64 {
 func (p *probe) TickCount() uint64 {
 	if p.call(faults.Tick); p.fastPath != nil {
 		p.fastPath.SawTick(p.now())
+	}
+	if p.still != nil {
+		return p.still.Tick
 	}
 	return p.machine.TickCount()
 }
@@ -124,7 +131,9 @@ func (p simulatedProbe) Date() time.Time {
 // RDTSC against that, they are two clocks.
 func (p simulatedProbe) KernelCounter() uint64 {
 	p.call(kernelCounter)
-	p.asked |= 1 << faults.Counter
+	if p.asked |= 1 << faults.Counter; p.still != nil {
+		return p.saw(p.still.Counter)
+	}
 	return p.saw(p.machine.Counter())
 }
 

@@ -205,8 +205,9 @@ func (r *run) enterZero(call time.Duration) {
 
 // leave reports whether the timer has answered.
 func (r *run) leave() bool {
-	r.inTimer = false
-	r.reading.Return = r.probe.now()
+	if r.inTimer = false; r.probe.still == nil {
+		r.reading.Return = r.probe.now()
+	}
 	if r.corrector != nil {
 		r.reading.Corrections = r.corrector.Corrections() - r.verdict.Corrections
 		r.verdict.Corrections += r.reading.Corrections

@@ -100,22 +100,21 @@ func simulate(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict,
 func newSimulation(sub Subject, s scenario.Scenario, observe func(Reading)) (*run, func() error) {
 	fake, _ := source.NewFake(s.Machine)
 	tl, _ := faults.Compile(inject.Machine(fake, fake.Now), s.Faults...)
-	faulty := inject.Simulated(fake, tl)
-	r := newRun(sub, faulty, fake.Now, judge.Simulation(tl, s.Machine), observe)
+	faulty := inject.Simulate(fake, tl)
+	r := newRun(sub, faulty.Source, faulty.Now, judge.Simulation(tl, s.Machine), observe)
 	r.probe.start = &start{fake: fake}
 
 	return r, func() error {
-		faulty.BeginRead()
-		if err := r.start(simulatedProbe{&r.probe, faulty, tl.Uncounted}, fake.Now()); err != nil || r.sleptUnheeded() {
+		if err := r.start(simulatedProbe{&r.probe, faulty, tl.Uncounted}, faulty.BeginAt(0)); err != nil || r.sleptUnheeded() {
 			return err
 		}
-		for step := range s.Steps(fake.Now) {
-			fake.Advance(step.At - fake.Now())
-			faulty.BeginRead()
+		for step := range s.Steps(fake.Now) { // it lags only behind still reads, which make none late
 			if step.Reset {
-				r.reset(fake.Now())
+				r.probe.still = nil
+				r.reset(faulty.BeginAt(step.At))
 			} else {
-				r.read(fake.Now())
+				step.At, r.probe.still = faulty.BeginStill(step.At)
+				r.read(step.At)
 			}
 			if r.err != nil {
 				break

@@ -55,11 +55,6 @@ type Source struct {
 	pinned  int
 	surplus uint64 // the honest counter less true time, when it last ran
 
-	// A plain tick is worked out once for each of its steps.
-	machine   source.Machine
-	tick      uint64
-	tickUntil time.Duration
-
 	scheduled bool // BeginRead is in use
 	special   bool // the present read is glitched or preempted
 	calls     int  // in the present read
@@ -88,19 +83,9 @@ func New(src source.Source, now func() time.Duration, tl *timeline.Timeline) *So
 	return s
 }
 
-// Simulated is New for a fake that tells its own true time, which makes most calls cheaper.
-func Simulated(fake *source.Fake, tl *timeline.Timeline) *Source {
-	s := New(fake, fake.Now, tl)
-	s.simulated, s.machine = true, fake.Machine()
-	return s
-}
-
 // BeginRead says that a timer is about to be read, and waits out any suspend.
 // Until its first call, every call of the counter starts a read.
 func (s *Source) BeginRead() {
-	if s.simulated && s.scheduled && !s.special && s.fake.Now() < min(s.moment.Until, s.reader.Quiet()) {
-		return
-	}
 	s.scheduled = true
 	s.beginRead()
 }
@@ -108,7 +93,7 @@ func (s *Source) BeginRead() {
 func (s *Source) beginRead() {
 	before := s.reader.Timeline
 	if s.special = s.reader.Begin(s.catchUp()); s.reader.Timeline != before {
-		s.moment.Until, s.tickUntil = 0, 0
+		s.moment.Until = 0
 	}
 	if s.special || !s.scheduled {
 		s.calls = 0
@@ -154,24 +139,11 @@ func (s *Source) counter(honest func() uint64) uint64 {
 
 // TickCount implements [source.Source].
 func (s *Source) TickCount() uint64 {
-	if s.simulated && !s.special && s.fake.Now() < s.tickUntil {
-		return s.tick
-	}
 	if k := &s.clocks[timeline.Tick]; s.plain(k) {
-		if m := &s.machine; m.CallCost == 0 {
-			now := s.fake.Now()
-			s.tickUntil = min(s.moment.Until, arith.Add(now, TillTheTick(m, now)))
-		}
-		s.tick = (s.fake.TickCount() + k.jumped) & k.mask
-		return s.tick
+		return (s.fake.TickCount() + k.jumped) & k.mask
 	}
 	now := s.beginCall(timeline.Tick)
 	return s.endCall(timeline.Tick, s.reader.Stepped(timeline.Tick, s.Source.TickCount(), now))
-}
-
-// TillTheTick returns how long it is until a fake's tick next moves.
-func TillTheTick(m *source.Machine, now time.Duration) time.Duration {
-	return m.TickPeriod - time.Duration((uint64(m.Uptime)+uint64(now))%uint64(m.TickPeriod))
 }
 
 // Date implements [source.Dater].

@@ -10,11 +10,16 @@ type recovers struct {
 
 func (c *recovers) begin(*Reading) { c.intervals = intervals{} }
 
-func (c *recovers) check(r *Reading, t *Terms) string {
+// due reports whether the timer has had time to settle. If not, the stretch ends.
+func (c *recovers) due(r *Reading, t *Terms) bool {
 	if t.Unrecovered != "" || r.Call < t.recoveredAt {
 		c.intervals.started = false
-		return ""
+		return false
 	}
+	return true
+}
+
+func (c *recovers) check(r *Reading, t *Terms) string {
 	if t.fooled {
 		return ""
 	}
