@@ -14,7 +14,8 @@ import (
 type calendar struct {
 	// On the fast path the date is asked for once in each dateSpan, and in between
 	// moved along by the reading.
-	cachedAt   atomic.Int64  // a reading; it changes whenever the date does
+	cachedAt   atomic.Int64  // a reading; it changes whenever the others do
+	cachedFor  atomic.Uint64 // dateSpan, or the rest of the date's second
 	cachedDate atomic.Uint64 // a goruntime.Date
 
 	// A dater's date is moved along 0.1% too slowly, so that it never has to step
@@ -44,8 +45,8 @@ func (c *calendar) init(src source.Source) {
 func (c *calendar) cached(reading time.Duration) (goruntime.Date, bool) {
 	at := c.cachedAt.Load()
 	age := uint64(int64(reading) - at)
-	date, ok := goruntime.Date(c.cachedDate.Load()).Add(time.Duration(age - age>>10&c.lagMask))
-	return date, age < uint64(dateSpan) && ok && c.cachedAt.Load() == at
+	date := goruntime.Date(c.cachedDate.Load() + age - age>>10&c.lagMask)
+	return date, age < c.cachedFor.Load() && c.cachedAt.Load() == at
 }
 
 // mayCache is false when the reading may be held still, and the date must not be.
@@ -74,6 +75,7 @@ func (c *calendar) keep(date goruntime.Date, unixNanos int64, reading time.Durat
 	if time.Duration(offset-c.lastOffset).Abs() <= time.Microsecond {
 		c.forget()
 		c.cachedDate.Store(uint64(date))
+		c.cachedFor.Store(uint64(min(dateSpan, date.RestOfSecond())))
 		c.cachedAt.Store(int64(reading))
 	}
 	c.lastOffset = offset

@@ -4,7 +4,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
@@ -59,16 +58,15 @@ func Now() time.Time {
 func Since(t time.Time) time.Duration {
 	c := defaultClock.Load()
 	then, ok := goruntime.Monotonic(t)
-	if !ok || c == nil || !c.byRuntime {
+	if !ok || then < 0 || c == nil || !c.byRuntime { // only a time before the process began can overflow
 		return Default().Since(t)
 	}
-	before := arith.Sub(c.zero, then)
 	highest := time.Duration(c.highest.Load())
 	reading := time.Duration(goruntime.Nanos() + c.tickOffset.Load())
 	if !c.needsNoRecord(reading, highest) {
 		reading = c.accept(reading, highest)
 	}
-	return arith.Add(before, reading)
+	return c.zero - then + reading
 }
 
 // Until stands in for time.Until.

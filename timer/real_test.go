@@ -2,6 +2,7 @@ package timer_test
 
 import (
 	"flag"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"sync"
@@ -101,6 +102,13 @@ func TestNowOnThisMachine(t *testing.T) {
 }
 
 // Readers replace the cached date while others use it.
+func TestSinceSaturatesOnThisMachine(t *testing.T) {
+	now := timer.Now()
+	require.EqualValues(t, int64(math.MaxInt64), timer.Since(now.Add(-math.MaxInt64).Add(-time.Minute)))
+	require.InDelta(t, time.Hour, timer.Since(now.Add(-time.Hour)), float64(time.Minute))
+	require.InDelta(t, -time.Hour, timer.Since(now.Add(time.Hour)), float64(time.Minute))
+}
+
 func TestTheDateOfNowIsTheSystems(t *testing.T) {
 	slack := tolerance(timer.Default().Bound())
 	var readers sync.WaitGroup

@@ -33,13 +33,9 @@ func TestTheDateAndTheMonotonicReadingMoveApart(t *testing.T) {
 func TestAPackedDateMovesOnlyWithinItsSecond(t *testing.T) {
 	date := time.Unix(1e9, 990_000_000)
 	packed, _ := goruntime.Pack(date)
-	later, ok := packed.Add(10*time.Millisecond - 1)
-	require.True(t, ok)
+	require.Equal(t, 10*time.Millisecond, packed.RestOfSecond())
+	later := packed + goruntime.Date(packed.RestOfSecond()-1)
 	require.Equal(t, time.Unix(1e9, 999_999_999), later.With(0).Round(0))
-	for _, by := range []time.Duration{10 * time.Millisecond, 70 * time.Millisecond} {
-		_, ok = packed.Add(by)
-		require.False(t, ok, by)
-	}
 }
 
 func TestMonotonicAtAgreesWithPackageTime(t *testing.T) {

@@ -47,11 +47,8 @@ func Pack(date time.Time) (packed Date, fits bool) {
 	return Date(hasMonotonic | seconds<<nanosecondBits | uint64(date.Nanosecond())), seconds>>secondBits == 0
 }
 
-// Add moves the date on by under 70 ms. That works only within its second.
-func (d Date) Add(by time.Duration) (later Date, ok bool) {
-	d += Date(by)
-	return d, d%(1<<nanosecondBits) < 1e9
-}
+// RestOfSecond is how far plain addition can move the date.
+func (d Date) RestOfSecond() time.Duration { return time.Second - time.Duration(d%(1<<nanosecondBits)) }
 
 // With returns the date in local time, with a monotonic reading.
 func (d Date) With(reading time.Duration) time.Time {
