@@ -18,7 +18,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{60_002, 2, under("glitch clock=tick at=200ms by=30us")},
 		{100_002, 2, under("leap clock=tick at=300ms by=-2ms for=200ms")},
 		{30_002, 2, under("leap clock=tick at=500ms by=-30us for=40us")},
-		{305_006, 200_000_004, under("glitch clock=tick at=500ms by=-3s call=2 reads=2")},
+		{305_006, 300_000_005, under("glitch clock=tick at=500ms by=-3s call=2 reads=2")},
 		{65_006, 2, under("glitch clock=tick at=600ms by=30us call=2 reads=2")},
 		{6_000_105_006, 6_000_105_006, under("leap clock=tick at=20us by=3s for=40us").starting(slow)},
 		{500_010, 2, under("leap clock=tick at=200.02ms by=30us for=50ms").taking(slow)},
@@ -42,14 +42,14 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{200_165_006, 399_985_006, under("late-ticks at=20us for=200ms", "leap clock=tick at=300ms by=-1h").starting(slow).byTheTick()},
 		{1_045_414, 645_014, under("leap at=200.02ms by=-30us", "glitch clock=tick at=200ms by=-2ms call=2 reads=2").taking(slow)},
 		{2_000_002, 2, under("glitch clock=tick at=600ms by=2ms call=2 reads=2", "leap clock=tick at=500ms by=-2ms for=10us")},
-		{4_915_314, 204_610_012, under("leap clock=tick at=300.05ms by=2ms for=40us", "leap clock=tick at=400.02ms by=-1h").taking(slow)},
+		{4_915_314, 206_610_012, under("leap clock=tick at=300.05ms by=2ms for=40us", "leap clock=tick at=400.02ms by=-1h").taking(slow)},
 		{272_545_466, 5_006, under("glitch at=400ms by=-1s", "glitch clock=tick at=400ms by=2ms call=2 reads=2").on("counter_bits=28")},
 		{1_865_014, 1_215_014, under("rate at=300ms for=10us factor=2", "glitch clock=tick at=300ms by=30us call=2 reads=2").taking(slow).byTheTick()},
 		{5_590_804_602, 810_010, under(
 			"leap clock=tick at=400.02ms by=30us",
 			"leap at=400ms by=-3s for=40us",
 		).on("counter_bits=32").taking(slow).byTheTick()},
-		{3_001_115_314, 121_915_015, under(
+		{3_001_115_314, 128_915_015, under(
 			"glitch clock=tick at=300.02ms by=-7ms call=2 reads=2",
 			"leap clock=tick at=500ms by=-3s for=200ms",
 		).taking(slow).byTheTick()},

@@ -1,0 +1,240 @@
+package verify_test
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickproof/tickproof/scenario"
+	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/verify"
+)
+
+// Twins are two worlds whose clocks show the same values at different true times.
+// A timer gives one reading for both, so what the judge accepts in one must overlap
+// what it accepts in the other, or it would blame every timer. An overlap of the two
+// bounds is every timer's due. Only the excess over that could be cut.
+func TestEachAllowanceIsNeeded(t *testing.T) {
+	const (
+		us, ms, sec = time.Microsecond, time.Millisecond, time.Second
+
+		bound = 5100 * time.Nanosecond // rounded up
+		back  = "leap clock=tick at=1.0005s by=-1h"
+	)
+	for name, c := range map[string]struct {
+		machine string
+		twins   [2]world
+		excess  time.Duration // at most
+	}{
+		"a leap forward": {twins: [2]world{
+			readAt(2 * sec).under("leap clock=tick at=1s by=3ms"),
+			readAt(2003 * ms).under("leap at=1s by=-3ms"),
+		}},
+		"a fast tick": {twins: [2]world{
+			readAt(2 * sec).under("rate clock=tick factor=1.5"),
+			readAt(3 * sec).under("stall at=1s for=1s"),
+		}},
+		"a stall": {twins: [2]world{
+			readAt(2 * sec).under("stall clock=tick at=1s for=7ms"),
+			readAt(1993 * ms).under("leap at=1s by=7ms"),
+		}},
+		"a step that does not read lower": {twins: [2]world{
+			readAt(2 * sec).under("leap clock=tick at=1s by=-7ms"),
+			readAt(1993 * ms).under("leap at=1s by=7ms"),
+		}},
+		"a step that is measured in whole counts": {machine: "frequency=10000", excess: 300*us + bound, twins: [2]world{
+			readAt(sec, 1001*ms).under(back),
+			readAt(sec, 1001099*us).under(back, "leap clock=tick at=1.0005s by=-99us"),
+		}},
+		"a counter that gains in the gap of a step": {excess: bound, twins: [2]world{
+			readAt(sec, 1001*ms).under(back, "leap at=1.0005s by=3ms"),
+			readAt(sec, 1004*ms).under(back, "leap clock=tick at=1.0005s by=-3ms"),
+		}},
+		"a counter that loses in it": {excess: bound, twins: [2]world{
+			readAt(sec, 1004*ms).under(back, "stall at=1.0005s for=3ms"),
+			readAt(sec, 1001*ms).under(back, "leap clock=tick at=1.0005s by=3ms"),
+		}},
+		"a step, and then a gain": {excess: bound, twins: [2]world{
+			readAt(sec, 1001*ms, 1005*ms).under("leap clock=tick at=1.0005s by=-3ms", "stall at=1.0015s for=3ms"),
+			readAt(sec, 1001*ms, 1002*ms).under("leap clock=tick at=1.0005s by=-3ms for=1ms"),
+		}},
+		"a leap as the timer starts": {machine: "call_cost=1us", excess: bound + 12*us, twins: [2]world{
+			readAt(2 * sec).under("leap clock=tick at=2.5us by=3ms"),
+			readAt(2003 * ms).under("leap at=1s by=-3ms"),
+		}},
+		"a dip in read after read": {twins: [2]world{
+			readAt(sec, 2*sec).under("glitch clock=tick at=1s by=-7ms call=1 reads=2"),
+			readAt(993*ms, 1993*ms).under("leap at=0.5s by=7ms"),
+		}},
+		"a step in a long read": {twins: [2]world{
+			readAt(sec, 1001*ms, 2*sec).under(back, "preempt at=1.001s by=1ms call=2", "leap at=1.5s by=1ms"),
+			readAt(sec, 1001*ms, 2001*ms).under(back, "leap clock=tick at=1.0005s by=-1ms", "preempt at=1.001s by=1ms call=1"),
+		}},
+		"a step after the timer has looked": {machine: "call_cost=1us", excess: bound + 12*us, twins: [2]world{
+			readAt(sec, 1010*ms).under("leap clock=tick at=1.0000025s by=-7ms"),
+			readAt(sec, 1003*ms).under("leap at=1.001s by=7ms"),
+		}},
+
+		// In these the second world is one of faults that come and go. A timer may be
+		// wrong there once or twice, so only many rounds show what it has to give up.
+		"a gain, and then a step": {excess: 2*3*ms + rounds*bound, twins: [2]world{
+			each(5*ms, 4*ms, 5*ms).under("leap at=0.5ms by=-3ms", "leap clock=tick at=4.5ms by=-3ms"),
+			each(2*ms, ms, 2*ms).under("leap clock=tick at=0.5ms by=3ms", "leap clock=tick at=1.5ms by=-3ms"),
+		}},
+		"the end of a dip, and then a step": {excess: 3*3*ms + 4*rounds*bound, twins: [2]world{
+			each(6*ms, 4*ms, 5*ms, 6*ms).under("glitch clock=tick at=4ms by=-3ms call=1", "leap clock=tick at=5.5ms by=-3ms"),
+			each(3*ms, ms, 2*ms, 3*ms).under("leap at=0.5ms by=3ms", "leap clock=tick at=1.5ms by=3ms", "leap clock=tick at=2.5ms by=-3ms"),
+		}},
+		"a counter that steps back with the tick": {excess: 2*2*ms + rounds*bound, twins: [2]world{
+			each(4*ms, 3*ms, 4*ms).under("leap clock=both at=3.5ms by=-2ms"),
+			each(2*ms, ms, 2*ms).under("leap clock=both at=0.5ms by=2ms", "leap clock=both at=1.5ms by=-2ms"),
+		}},
+		"a counter that steps back further, before a step": {excess: 2*5*ms + 2*rounds*bound, twins: [2]world{
+			each(8*ms, 6*ms, 7*ms, 8*ms).under("leap at=6.5ms by=-5ms", "leap clock=tick at=6.5ms by=-3ms", "leap clock=tick at=7.5ms by=-2ms"),
+			each(3*ms, ms, 2*ms, 3*ms).under("leap clock=both at=0.5ms by=5ms", "leap at=1.5ms by=-5ms", "leap clock=tick at=1.5ms by=-3ms", "leap clock=tick at=2.5ms by=-2ms"),
+		}},
+		"a counter that steps back further, after one": {excess: 5*ms + 4*rounds*bound, twins: [2]world{
+			each(8*ms, ms, 2*ms, 8*ms).under("leap clock=tick at=0.5ms by=-2ms", "leap at=1.5ms by=-5ms", "leap clock=tick at=1.5ms by=-3ms"),
+			each(3*ms, ms, 2*ms, 3*ms).under("leap clock=tick at=0.5ms by=-2ms", "leap at=1.5ms by=-5ms", "leap clock=tick at=1.5ms by=-3ms", "leap clock=both at=2.5ms by=5ms"),
+		}},
+
+		// And in these one counter drifts by 400 ppm, which is honest.
+		"drift that a coarse tick hides until it steps back": {machine: "tick_period=10ms", excess: 2 * bound, twins: [2]world{
+			each(25*sec, 24_500_100*us, 24_500_300*us).under("leap clock=tick at=24.5002s by=-1s").drifting(400),
+			each(25_010*ms, 24_509_900_040, 24_510_100_120).under("leap clock=tick at=24.51s by=-1.01s"),
+		}},
+		"leaps that pass for drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
+			each(999_602_499, 999_600*us, 999_602_499).under("leap clock=tick at=0.5s by=400us", "leap clock=tick at=999.601ms by=-400us"),
+			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").drifting(-400),
+		}},
+
+		// No timer is right in both of these either, but it may choose which to be wrong in.
+		"a dip, and a step in the same read": {excess: 2*ms + 3*bound, twins: [2]world{
+			readAt(sec, 1001*ms, 1002*ms).under(back, "glitch clock=tick at=1.001s by=-2ms call=1"),
+			readAt(sec, 1001*ms, 1004*ms).under(back, "leap clock=tick at=1.0005s by=-2ms", "stall at=1.0015s for=2ms"),
+		}},
+		"a second high tick": {excess: 3*ms + 2*bound, twins: [2]world{
+			readAt(ms, 2*ms, 3*ms).under("leap clock=tick at=0.5ms by=3ms for=1ms", "leap clock=tick at=2.5ms by=3ms"),
+			readAt(4*ms, 5*ms, 9*ms).under("leap at=0.5ms by=-3ms", "leap clock=tick at=4.5ms by=-3ms", "leap at=5.5ms by=-3ms"),
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			one, other := c.twins[0].on(t, c.machine), c.twins[1].on(t, c.machine)
+			require.True(t, slices.Equal(valuesOf(t, one), valuesOf(t, other)), "a timer can tell them apart")
+			early, late := accepted(t, one), accepted(t, other)
+			if early.truth > late.truth {
+				early, late = late, early
+			}
+			bounds := early.bound + late.bound
+			require.Greater(t, late.truth-early.truth, bounds, "a timer can keep its bound in both")
+			assert.GreaterOrEqual(t, early.most, late.least, "no timer can pass both")
+			assert.LessOrEqual(t, early.most-late.least-bounds, c.excess)
+		})
+	}
+}
+
+const rounds = 100
+
+type world struct {
+	reads  []time.Duration
+	faults []string
+	period time.Duration // of its rounds, if it has any
+}
+
+func readAt(times ...time.Duration) world { return world{reads: times} }
+
+// each is a world whose reads and leaps come again in every round.
+func each(period time.Duration, times ...time.Duration) world {
+	w := world{period: period}
+	for round := range time.Duration(rounds) {
+		for _, at := range times {
+			w.reads = append(w.reads, round*period+at)
+		}
+	}
+	return w
+}
+
+func (w world) under(faults ...string) world {
+	for _, line := range faults {
+		if w.period > 0 {
+			line += fmt.Sprintf(" every=%dns", w.period)
+		}
+		w.faults = append(w.faults, line)
+	}
+	return w
+}
+
+func (w world) drifting(ppm int) world {
+	w.faults = append(w.faults, fmt.Sprintf("drift ppm=%d", ppm))
+	return w
+}
+
+func (w world) on(t *testing.T, machine string) scenario.Scenario {
+	choice, err := scenario.Choose(nil, machine)
+	require.NoError(t, err)
+	s := choice.Apply(scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 1, Uptime: 10 * time.Hour}})
+	s.Reads.At = w.reads
+	for _, line := range w.faults {
+		one, err := scenario.ParseLine(line)
+		require.NoError(t, err)
+		s.Faults = append(s.Faults, one.Faults...)
+	}
+	return s
+}
+
+// A reciter reads both clocks, and gives readings that it was told beforehand.
+type reciter struct {
+	src      source.Source
+	readings []time.Duration
+	values   *[]uint64
+}
+
+func (r *reciter) Reset() {
+	*r.values = append(*r.values, r.src.Counter(), r.src.TickCount(), r.src.Counter())
+}
+
+func (r *reciter) Elapsed() (reading time.Duration) {
+	r.Reset()
+	reading, r.readings = r.readings[0], r.readings[1:]
+	return reading
+}
+
+// recite judges readings that are right, but for the last.
+func recite(t *testing.T, s scenario.Scenario, last time.Duration) (v verify.Verdict, values []uint64) {
+	readings := slices.Clone(s.Reads.At)
+	readings[len(readings)-1] = last
+	v, err := verify.Run(verify.Subject{New: func(src source.Source) (verify.Timer, error) {
+		values = nil
+		r := &reciter{src, readings, &values}
+		r.Reset()
+		return r, nil
+	}}, s, nil)
+	require.NoError(t, err)
+	return v, values
+}
+
+func valuesOf(t *testing.T, s scenario.Scenario) []uint64 {
+	_, values := recite(t, s, 0)
+	return values
+}
+
+// limits are those of the last reading.
+type limits struct{ truth, bound, least, most time.Duration }
+
+func accepted(t *testing.T, s scenario.Scenario) limits {
+	truth := s.Reads.At[len(s.Reads.At)-1]
+	allowed := func(side time.Duration) time.Duration {
+		const unit, most = 100 * time.Nanosecond, 10 * time.Second
+		return unit * time.Duration(sort.Search(int(most/unit), func(i int) bool {
+			v, _ := recite(t, s, truth+side*unit*time.Duration(i+1))
+			return v.Result(verify.Bounded).Status == verify.Broken
+		}))
+	}
+	v, _ := recite(t, s, truth)
+	return limits{truth, v.Bound, truth - allowed(-1), truth + allowed(1)}
+}
