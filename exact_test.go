@@ -1,7 +1,6 @@
 package tickproof_test
 
-// What the timer promises beyond its bound: exactness, healing, and that errors
-// never add up.
+// What the timer promises beyond its bound: exactness and healing.
 
 import (
 	"testing"
@@ -98,39 +97,6 @@ func TestExactMakesNoRowOfTheCatalogueWorse(t *testing.T) {
 	require.Greater(t, compared, 20)
 }
 
-// However many faults come and go again, on the tick or on both clocks, the error
-// stays within the largest of them plus the bound.
-func TestTimerErrorsNeverAddUp(t *testing.T) {
-	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
-		d := wideMachine(t)
-		clocks := [][]faults.Clock{{faults.Tick}, {faults.Both}, {faults.Tick, faults.Both}}[rapid.IntRange(0, 2).Draw(t, "clocks")]
-		largest := d.withPassingFaults(signed(between(d.step+31*us, time.Minute)), clocks...)
-		m := measure(t, ours, d.Scenario)
-		require.LessOrEqual(t, m.worst, largest+m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
-	})
-}
-
-// After a low tick and an honest counter, the error is within the bound.
-func TestTimerIsLeftNoErrorByALowTick(t *testing.T) {
-	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
-		d := wideMachine(t)
-		d.withPassingFaults(rapid.Map(between(d.step+31*us, time.Minute), func(by time.Duration) time.Duration { return -by }), faults.Tick)
-		m := measure(t, ours, d.Scenario)
-		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
-	})
-}
-
-func TestTimerIsOffByOneStrobeOfBothClocks(t *testing.T) {
-	strobe := faults.Leap{Clock: faults.Both, At: time.Second, Every: 20 * ms, For: 5 * time.Second, By: 200 * ms}
-	back := strobe
-	back.At, back.By = strobe.At+10*ms, -strobe.By
-	s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: us}, Faults: []faults.Fault{strobe, back}}
-	for _, form := range exactForms() {
-		m := measure(t, form, s)
-		require.Equal(t, [2]time.Duration{200 * ms, 0}, [2]time.Duration{m.worst, m.last}, form.Name)
-	}
-}
-
 func exactForms() []verify.Subject {
 	return []verify.Subject{builtin("tickproof"), builtin("tickproof-fast"), builtin("tickproof-clock")}
 }
@@ -176,17 +142,4 @@ func preemptionsOfReads(d *draft) []faults.Fault {
 		return nil
 	}
 	return []faults.Fault{faults.Preempt{At: 1 + d.instant(), By: between(us, time.Second).Draw(d.t, "pause"), Every: d.Reads.For / 10}}
-}
-
-// withPassingFaults adds leaps that are undone again, one after another.
-func (d *draft) withPassingFaults(sizes *rapid.Generator[time.Duration], clocks ...faults.Clock) (largest time.Duration) {
-	every := between(us, 50*ms).Draw(d.t, "every")
-	var at time.Duration
-	for range rapid.IntRange(1, 30).Draw(d.t, "faults") {
-		leap := faults.Leap{Clock: pick(d.t, "clock", clocks...), By: sizes.Draw(d.t, "by"), For: between(every, 20*every).Draw(d.t, "for")}
-		leap.At = at + between(every, 20*every).Draw(d.t, "after")
-		d.Faults, at, largest = append(d.Faults, leap), leap.At+leap.For, max(largest, leap.By.Abs())
-	}
-	d.Reads = scenario.Reads{Every: every, For: at + 20*every}
-	return largest
 }

@@ -58,7 +58,7 @@ func (r *rule) placeStep(counterGained time.Duration) {
 // have held a leap of the counter, which that rate must not magnify.
 func (r *rule) unlearn() {
 	if rate := &r.rate; r.took > 0 && rate.learnt() && rate.frequency < rate.claimed {
-		took := time.Duration(arith.MulDiv(uint64(r.took), rate.frequency, rate.claimed))
+		took := rate.asClaimed(r.took)
 		r.shift(-clamp(r.unslewed, 0, r.took-took)) // unless a correction has dropped it already
 		r.took = took
 	}

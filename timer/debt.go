@@ -8,57 +8,59 @@ import (
 
 // When the tick steps back, the rule carries its elapsed tick across by the
 // counter, and from then on is ahead of the real tick by a debt. Faults that come
-// and go must not leave debts behind, or the errors would add up. So a leap of the
-// tick that may be undoing the step pays the debt, and does not move the reading.
+// and go must not leave debts behind, or the errors would add up.
 //
-// The counter shows which moves of the tick are leaps, unless it stepped back too.
-// Then any gap between reads that is long enough pays. And as far as a step may
-// itself be the end of a leap, it is paid at once: the reading stands still.
+// So the rule keeps count of how far it has gained on the counter, and pays that
+// much of the debt by standing still. Then either no debt is left, and it is where
+// the tick is, or no gain, and it is not ahead of the counter. So it is never
+// further ahead than one of the clocks, however many faults there have been.
+//
+// After a reset of both clocks, or a stall of the counter that follows a reset of
+// the tick, that would stop it for the uptime. So a payment can wait for a sign that
+// the tick comes and goes. It is not forgotten, and the next step back is such a sign.
 type debt struct {
 	owed, before time.Duration // now, and before the last step
-	leastLeap    time.Duration // a move of the tick under half as long undoes no step,
-	fresh        int           // but for so many checks, in which a glitch that came with it may end
-
-	// Two parts of what is owed.
-	shared   time.Duration // the counter stepped back too
-	doubtful time.Duration // it may come of a leap of either clock, so the tick's least gain pays
-
-	// How far the tick may have leapt: as the counter saw, and if it could not see.
-	leapt, longestGap time.Duration
+	unvouched    time.Duration // the gain on the counter; below 0 if a little too much was paid
+	leapt        time.Duration // how far the tick may have leapt: a step over twice as long is a reset
+	returns      int           // how many more gains are taken for the tick coming back
 }
 
-// beginStep notes what was owed before a step back.
-func (d *debt) beginStep() {
-	if d.before, d.fresh = d.owed, 8; d.owed == 0 {
-		d.leastLeap = arith.Forever
+// returnsPerStep allows for a step that is several faults, which end apart.
+const returnsPerStep = 8
+
+func (d *debt) beginStep() { d.before, d.returns = d.owed, returnsPerStep }
+
+// noteMove takes a move of the tick, and how far the reading was moved off the
+// counter in that gap. A move forward is a gain only if it comes of a fault.
+func (r *rule) noteMove(ticked, moved time.Duration, fault bool) {
+	d := &r.debt
+	switch {
+	case moved < 0:
+		d.unvouched = max(min(0, d.unvouched), d.unvouched+moved)
+	case fault:
+		d.unvouched, d.leapt = arith.Add(d.unvouched, moved-r.rate.grain/2), arith.Add(d.leapt, ticked)
 	}
+	d.leapt = max(d.leapt, ticked) // both clocks may have
 }
 
 func (r *rule) carried() bool { return r.debt.owed != 0 }
 
+// stepBack carries the elapsed tick, but for as much of the step as may end a leap.
 func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	d.beginStep()
+	waiting := min(d.owed, d.unvouched) > 0
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
+	lost := -min(0, between) - min(0, during)
+	if lost > 0 {
+		d.unvouched = arith.Add(max(0, d.unvouched), lost)
+	}
+	d.leapt = max(d.leapt, s.ticked, max(0, between)+max(0, during))
 	r.carry(s)
-	blur := r.blur() - r.took.Abs() // a long sample can only hide more of the step
-	added := max(0, arith.Sub(d.owed, d.before))
-	shared := min(added, -min(0, between)-min(0, during))
-	undone := min(shared, max(d.longestGap, s.ticked))
-	d.shared = arith.Add(d.shared, shared-undone)
-	d.doubtful = arith.Add(d.doubtful, max(0, between)+max(0, during))
 
-	// A step that is far longer than all the leaps, as a reset is, is no end of theirs.
-	leapt := min(d.leapt, added-undone)
-	if d.leapt = max(0, d.leapt-added-r.step); added-undone-leapt <= leapt/8+blur {
-		undone += leapt
-	} else {
-		d.doubtful = arith.Add(d.doubtful, leapt)
-	}
-	if undone == 0 || added-undone > blur {
-		d.leastLeap = min(d.leastLeap, s.steppedBack-undone-2*r.step)
-	}
-	if undone > 0 {
+	blur := r.blur() - r.took.Abs() // a long sample can only hide more of the step
+	reset := !waiting && s.steppedBack/2 > arith.Add(d.leapt, blur)
+	if undone := min(d.unvouched, max(arith.Sub(d.owed, d.before), lost)); undone > 0 && !reset {
 		r.repay(undone, min(s.steppedBack, blur))
 	} else if s.ticked >= s.steppedBack { // the fast path may have seen the leap
 		r.repay(0, min(s.steppedBack/2, blur))
@@ -67,23 +69,21 @@ func (r *rule) stepBack(s *sample) {
 
 // owe is for a step back with no counter value to carry it from.
 func (r *rule) owe(step time.Duration) {
-	d := &r.debt
-	d.beginStep()
-	d.owed, d.leastLeap = arith.Add(d.owed, step), min(d.leastLeap, step-2*r.step)
+	r.debt.beginStep()
+	r.debt.owed = arith.Add(r.debt.owed, step)
 }
 
 // followInDebt follows the tick, and then takes back what may be undoing a step.
 func (r *rule) followInDebt(s *sample) Correction {
 	d := &r.debt
-	blur, leapt, counterLied := r.blur(), d.leapt, r.took < 0
+	blur, was, counterLied := r.blur(), *d, r.took < 0
 	counted, ticked := r.counted(r.counter, s.before), min(s.ticked, longestStep)
 	if counterLied && counted >= -r.took { // and has come back
 		counted += r.took
 	}
 	r.placeStep(counted - ticked)
 	lead := r.unslewed + counted - ticked // by the counter alone
-	mayUndo, most := d.mayBeUndone(s.ticked)
-	gain := min(r.gain(s, lead), most)
+	gain := r.gain(s, lead)
 
 	r.moveTick(s.ticked)
 	c := r.follow(s)
@@ -91,29 +91,38 @@ func (r *rule) followInDebt(s *sample) Correction {
 	// A leap need not cause a correction: it can hide in a lie of the counter, or pass for wraps of it.
 	asWraps := max(ticked, ticked-counted)+blur > min(r.rate.wrap, longestStep)/2 && (c.Kind != 0 || gain > r.blur()+ticked/slewDivisor)
 	if gain > 0 && (c.Kind == CounterBehind || counterLied || asWraps) {
-		d.doubtful, d.leapt = d.doubtful-clamp(gain-mayUndo, 0, d.doubtful), max(leapt, d.leapt-clamp(d.owed, 0, gain))
-		r.lead = lead + gain + max(0, r.took)
+		d.unvouched = arith.Add(was.unvouched, gain)
 	} else {
 		gain = 0
 	}
-	shared := clamp(mayUndo-gain, 0, d.shared)
-	d.shared = min(max(0, d.owed), d.shared-shared+max(0, -counted-gain)) // the counter's step may come after the tick's
-	if gain+shared > 0 || d.owed < 0 && c.Kind != 0 {
-		r.repay(gain+shared, min(gain+shared, blur))
+	if d.unvouched > 0 { // any gap may be both clocks coming back
+		d.leapt = arith.Add(was.leapt, ticked)
+	}
+
+	var undone time.Duration
+	if was.mayBeComingBack(ticked, gain > 0) {
+		undone = clamp(d.unvouched, 0, min(d.leapt, max(gain, ticked)))
+		if gain > 0 {
+			r.lead = lead + gain + max(0, r.took)
+			d.returns, r.unslewed = d.returns-1, r.lead
+		}
+	}
+	if undone > 0 || d.owed < 0 && c.Kind != 0 {
+		r.repay(undone, min(undone, blur))
 	}
 	return c
 }
 
-// mayBeUndone takes a move of the tick. It returns all of that if it is long enough
-// to undo a step, and the most that a gain on the counter can pay.
-func (d *debt) mayBeUndone(ticked time.Duration) (step, most time.Duration) {
-	if ticked >= min(d.leastLeap, d.owed)/2 { // a step may be two faults, which end apart
-		step = ticked
+// mayBeComingBack tells a move of the tick that may undo a step from one that is
+// more likely idle time, or a counter that has stopped.
+func (d *debt) mayBeComingBack(ticked time.Duration, gained bool) bool {
+	if ticked > d.leapt || ticked >= d.owed/2 {
+		return true
 	}
-	if most = arith.Add(step, d.doubtful); d.fresh > 0 {
-		d.fresh, most = d.fresh-1, max(most, ticked)
+	if gained {
+		return d.returns > 0
 	}
-	return step, most
+	return ticked >= d.unvouched/2
 }
 
 // gain returns how far the tick has gained on the counter, given the lead that the
@@ -123,7 +132,7 @@ func (r *rule) gain(s *sample, lead time.Duration) time.Duration {
 	switch {
 	case !r.rate.learnt():
 		took = clamp(r.took, 0, took) // a longer one than usual may be a leap
-	case r.unslewed-lead-took <= r.step+r.rate.grain+s.ticked/slewDivisor:
+	case r.unslewed-lead-took <= r.step+r.rate.grain+r.rate.asClaimed(r.took.Abs())+s.ticked/slewDivisor:
 		return 0 // the rest of the gain comes of that rate
 	}
 	return max(0, -lead-took)
@@ -145,9 +154,9 @@ func (r *rule) repay(amount, blur time.Duration) {
 		return
 	}
 	r.tick = arith.Sub(r.tick, arith.Sub(d.owed, owed))
-	d.owed, d.shared, d.doubtful = owed, clamp(d.shared-max(0, left-owed), 0, owed), min(d.doubtful, owed)
-
 	unslewed := clamp(arith.Add(r.lead, arith.Sub(left, owed)), -r.step, r.step)
+	paid := arith.Add(arith.Sub(d.owed, owed), max(r.unslewed, -r.step)-unslewed)
+	d.owed, d.unvouched = owed, max(-r.blur(), arith.Sub(d.unvouched, paid))
 	r.anchor(unslewed)
 	r.unslewed = unslewed
 	r.healer.start(r.lead, r.took)

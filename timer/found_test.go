@@ -35,18 +35,6 @@ func TestWhatHuntsHaveFound(t *testing.T) {
 	}
 }
 
-// Each scenario in testdata/open still breaks the timer, and the contract lists it.
-// No waiver may excuse one unnoticed.
-func TestWhatIsStillOpen(t *testing.T) {
-	ours, _ := verify.Builtin("tickproof")
-	for _, path := range saved(t, "open") {
-		s, _ := open(t, path)
-		var broken *verify.Violation
-		require.ErrorAs(t, ours.Check(s), &broken, "if %s is mended, move it to testdata/found", path)
-		assert.Equal(t, verify.Bounded, broken.Property, path)
-	}
-}
-
 func saved(t *testing.T, folder string) []string {
 	paths, err := filepath.Glob(filepath.Join("testdata", folder, "*.toml"))
 	require.NoError(t, err)

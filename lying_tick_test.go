@@ -1,0 +1,146 @@
+package tickproof_test
+
+// What the timer promises when the tick is not sound.
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/scenario"
+	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/verify"
+)
+
+// However many faults come and go again, on the tick or on both clocks, the error
+// stays within the largest of them plus the bound.
+func TestTimerErrorsNeverAddUp(t *testing.T) {
+	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
+		d := wideMachine(t)
+		clocks := [][]faults.Clock{{faults.Tick}, {faults.Both}, {faults.Tick, faults.Both}}[rapid.IntRange(0, 2).Draw(t, "clocks")]
+		largest := d.withPassingFaults(signed(between(d.step+31*us, time.Minute)), clocks...)
+		m := measure(t, ours, d.Scenario)
+		require.LessOrEqual(t, m.worst, largest+m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
+	})
+}
+
+// After a low tick and an honest counter, the error is within the bound.
+func TestTimerIsLeftNoErrorByALowTick(t *testing.T) {
+	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
+		d := wideMachine(t)
+		d.withPassingFaults(rapid.Map(between(d.step+31*us, time.Minute), func(by time.Duration) time.Duration { return -by }), faults.Tick)
+		m := measure(t, ours, d.Scenario)
+		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
+	})
+}
+
+func TestTimerIsOffByOneStrobeOfBothClocks(t *testing.T) {
+	strobe := faults.Leap{Clock: faults.Both, At: time.Second, Every: 20 * ms, For: 5 * time.Second, By: 200 * ms}
+	back := strobe
+	back.At, back.By = strobe.At+10*ms, -strobe.By
+	s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: us}, Faults: []faults.Fault{strobe, back}}
+	for _, form := range exactForms() {
+		m := measure(t, form, s)
+		require.Equal(t, [2]time.Duration{200 * ms, 0}, [2]time.Duration{m.worst, m.last}, form.Name)
+	}
+}
+
+// Where faults overlap, the error stays within the most that a clock is off. A step
+// back of both clocks that is far longer than any gap so far is taken for a reset,
+// and that can cost its size once.
+func TestTimerErrorsNeverAddUpWhereFaultsOverlap(t *testing.T) {
+	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
+		d, every := wideMachine(t), between(us, 10*ms).Draw(t, "every")
+		d.Machine.CounterBits, d.Machine.TickBits = 64, 64
+		clocks := []faults.Clock{faults.Tick, faults.Counter, faults.Both}[:rapid.IntRange(1, 3).Draw(t, "clocks")]
+		idle := pick(t, "idle first", 0, time.Minute)
+		least := between(d.step+31*us, 100*ms).Draw(t, "least") // a leap under 0.1% of another would pass for drift
+		var longestStep time.Duration
+		for range rapid.IntRange(2, 4).Draw(t, "strobes") {
+			strobe := faults.Glitch{
+				Clock: pick(t, "clock", clocks...), By: signed(between(least, 50*least)).Draw(t, "by"),
+				At: idle + between(every, 50*every).Draw(t, "at"), Every: between(3*every, 9*every).Draw(t, "period"), Reads: pick(t, "reads", 1, 2),
+			}
+			d.Faults, longestStep = append(d.Faults, strobe), longestStep+strobe.By.Abs()
+		}
+		for i := range time.Duration(1000) {
+			d.Reads.At = append(d.Reads.At, idle+i*every)
+		}
+
+		limit := d.twoCounts() + largestLie(t, d.Scenario)
+		if len(clocks) > 1 && idle == 0 {
+			limit += longestStep
+		}
+		m := measure(t, ours, d.Scenario)
+		require.LessOrEqual(t, m.worst, limit+m.verdict.Bound, "%s", d.Marshal())
+	})
+}
+
+// Standing still for the whole of a step would keep errors from adding up, and
+// after these faults it would stop the timer for a day.
+func TestTimerRunsOnAfterAReset(t *testing.T) {
+	reset := func(clock faults.Clock, at time.Duration) faults.Fault { return faults.Reset{Clock: clock, At: at} }
+	for name, c := range map[string]struct {
+		faults []faults.Fault
+		lost   time.Duration // at most
+	}{
+		"of both clocks":               {[]faults.Fault{reset(faults.Both, time.Second)}, 2 * ms},
+		"of the counter, and the tick": {[]faults.Fault{reset(faults.Counter, time.Second), reset(faults.Tick, 2*time.Second)}, 2 * ms},
+		"of the tick, and the counter": {[]faults.Fault{reset(faults.Tick, time.Second), reset(faults.Counter, 2*time.Second)}, 2 * ms},
+		"of the tick, and a stall":     {[]faults.Fault{reset(faults.Tick, time.Second), faults.Stall{At: 2 * time.Second}}, 8 * ms},
+		"of both, and a low tick":      {[]faults.Fault{reset(faults.Both, time.Second), faults.Glitch{Clock: faults.Tick, At: 2 * time.Second, By: -5 * ms}}, 13 * ms},
+	} {
+		s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: us, Uptime: day}, Faults: c.faults}
+		m := measure(t, builtin("tickproof"), s)
+		assert.LessOrEqual(t, m.worst, c.lost+m.verdict.Bound, name)
+	}
+}
+
+// withPassingFaults adds leaps that are undone again, one after another.
+func (d *draft) withPassingFaults(sizes *rapid.Generator[time.Duration], clocks ...faults.Clock) (largest time.Duration) {
+	every := between(us, 50*ms).Draw(d.t, "every")
+	var at time.Duration
+	for range rapid.IntRange(1, 30).Draw(d.t, "faults") {
+		leap := faults.Leap{Clock: pick(d.t, "clock", clocks...), By: sizes.Draw(d.t, "by"), For: between(every, 20*every).Draw(d.t, "for")}
+		leap.At = at + between(every, 20*every).Draw(d.t, "after")
+		d.Faults, at, largest = append(d.Faults, leap), leap.At+leap.For, max(largest, leap.By.Abs())
+	}
+	d.Reads = scenario.Reads{Every: every, For: at + 20*every}
+	return largest
+}
+
+// largestLie returns how far from true time either clock is at any read.
+func largestLie(t tester, s scenario.Scenario) (largest time.Duration) {
+	for _, clock := range []func(source.Source) (value, perSecond uint64){
+		func(src source.Source) (uint64, uint64) { return src.Counter(), src.Frequency() },
+		func(src source.Source) (uint64, uint64) {
+			return src.TickCount(), uint64(time.Second / src.Traits().TickUnit)
+		},
+	} {
+		bare := verify.Subject{New: func(src source.Source) (verify.Timer, error) {
+			b := &bareClock{read: func() (uint64, uint64) { return clock(src) }}
+			b.Reset()
+			return b, nil
+		}}
+		largest = max(largest, run(t, bare, s, nil).WorstError.Abs())
+	}
+	return largest
+}
+
+// A bareClock shows a clock as it is, below zero too.
+type bareClock struct {
+	read func() (value, perSecond uint64)
+	zero uint64
+}
+
+func (b *bareClock) Reset() { b.zero, _ = b.read() }
+
+func (b *bareClock) Elapsed() time.Duration {
+	value, perSecond := b.read()
+	return arith.SignedDuration(int64(value-b.zero), perSecond)
+}
