@@ -38,7 +38,7 @@ func (r *rule) noteMove(ticked, moved time.Duration, fault bool) {
 	case moved < 0:
 		d.unvouched = max(min(0, d.unvouched), d.unvouched+moved)
 	case fault:
-		d.unvouched, d.leapt = arith.Add(d.unvouched, moved-r.rate.grain/2), arith.Add(d.leapt, ticked)
+		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-r.rate.grain/2)), arith.Add(d.leapt, ticked)
 	}
 	d.leapt = max(d.leapt, ticked) // both clocks may have
 }
@@ -103,11 +103,11 @@ func (r *rule) followInDebt(s *sample) Correction {
 	if was.mayBeComingBack(ticked, gain > 0) {
 		undone = clamp(d.unvouched, 0, min(d.leapt, max(gain, ticked)))
 		if gain > 0 {
-			r.lead = lead + gain + max(0, r.took)
-			d.returns, r.unslewed = d.returns-1, r.lead
+			d.returns, r.lead = d.returns-1, lead+gain+max(0, r.took)
 		}
 	}
 	if undone > 0 || d.owed < 0 && c.Kind != 0 {
+		r.unslewed = r.lead // what lies between them is drift, and no gain
 		r.repay(undone, min(undone, blur))
 	}
 	return c
