@@ -24,12 +24,13 @@ const module = "github.com/tickproof/tickproof/"
 var mayImport = map[string][]string{
 	"internal/arith":     {},
 	"internal/goruntime": {},
+	"internal/register":  {},
 	"internal/text":      {"internal/arith", "github.com/agnivade/levenshtein"},
 	"internal/seeded":    {"pgregory.net/rapid"},
 	"internal/":          {"internal/", "source", "faults"},
 
-	"source":     {"internal/arith", "internal/goruntime", "golang.org/x/sys/"},
-	"timer":      {"internal/arith", "internal/goruntime", "source"},
+	"source":     {"internal/arith", "internal/goruntime", "internal/register", "golang.org/x/sys/"},
+	"timer":      {"internal/arith", "internal/goruntime", "internal/register", "source"},
 	"timer/ogre": {"internal/arith", "source"},
 	"faults":     {"internal/", "source"},
 	"trace":      {"internal/", "source", "golang.org/x/text/"},

@@ -10,14 +10,12 @@ import (
 
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
+	"github.com/tickproof/tickproof/internal/register"
 )
-
-// These are in assembly.
-func readCounter() uint64
-func readOrderedCounter() uint64
 
 // hardware is the processor's own counter, with the monotonic clock as its tick.
 type hardware struct {
+	register.Mark
 	monotonic
 	frequency uint64
 }
@@ -38,13 +36,13 @@ func chooseByKernel(clocksource string, err error) Source {
 	if frequency == 0 {
 		return newOS("the hardware counter's frequency could not be measured")
 	}
-	h := &hardware{newMonotonic(counterName+" against the monotonic clock", "the kernel's clocksource is "+clocksource), frequency}
+	h := &hardware{monotonic: newMonotonic(counterName+" against the monotonic clock", "the kernel's clocksource is "+clocksource), frequency: frequency}
 	h.traits.CounterBits = counterBits
 	return h
 }
 
-func (*hardware) Counter() uint64        { return readCounter() }
-func (*hardware) OrderedCounter() uint64 { return readOrderedCounter() }
+func (*hardware) Counter() uint64        { return register.Read() }
+func (*hardware) OrderedCounter() uint64 { return register.ReadInOrder() }
 func (h *hardware) Frequency() uint64    { return h.frequency }
 
 // CPUClock is most of the cost of starting a timer, and this is a quarter
@@ -82,7 +80,7 @@ func measureFrequency() uint64 {
 func readTogether() (count uint64, nanos int64) {
 	quickest := ^uint64(0)
 	for range 16 {
-		before, now, after := readOrderedCounter(), goruntime.Nanos(), readOrderedCounter()
+		before, now, after := register.ReadInOrder(), goruntime.Nanos(), register.ReadInOrder()
 		if took := after - before; took < quickest {
 			quickest, count, nanos = took, before+took/2, now
 		}

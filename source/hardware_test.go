@@ -10,7 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/register"
 )
+
+func TestOnlyTheHardwareSourceItselfIsReadDirectly(t *testing.T) {
+	src := chooseByKernel(counterClocksource, nil)
+	require.True(t, register.IsCounterOf(src))
+	require.False(t, register.IsCounterOf(struct{ Source }{src}), "a wrapper may change the counter")
+	require.False(t, register.IsCounterOf(OS()))
+}
 
 func TestTheCounterIsUsedOnlyIfTheKernelUsesIt(t *testing.T) {
 	require.IsType(t, &hardware{}, chooseByKernel(counterClocksource, nil))
@@ -42,12 +50,12 @@ func TestTheHardwareCounterKeepsTime(t *testing.T) {
 func BenchmarkBareCounter(b *testing.B) {
 	b.Run("call=unordered", func(b *testing.B) {
 		for b.Loop() {
-			readCounter()
+			register.Read()
 		}
 	})
 	b.Run("call=ordered", func(b *testing.B) {
 		for b.Loop() {
-			readOrderedCounter()
+			register.ReadInOrder()
 		}
 	})
 }

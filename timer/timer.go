@@ -5,6 +5,7 @@ import (
 
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
+	"github.com/tickproof/tickproof/internal/register"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -12,9 +13,10 @@ import (
 // goroutine; a [Clock] is for many.
 type Timer struct {
 	// What most reads need comes first, so that it takes few lines of the cache.
-	last      time.Duration
-	byRuntime bool // the tick is the runtime's
-	watchTick bool // it is coarse, and reads may go by the counter while it stands still
+	last       time.Duration
+	byRuntime  bool // the tick is the runtime's
+	byRegister bool // the counter is the processor's
+	watchTick  bool // the tick is coarse, and reads may go by the counter while it stands still
 
 	byTick   tickWindow
 	lastTick time.Duration // the previous reading from it
@@ -57,7 +59,7 @@ func New(src source.Source, opts ...Option) (*Timer, error) {
 	if err := t.guard.init(src, gather(opts)); err != nil {
 		return nil, err
 	}
-	t.byRuntime = goruntime.HasClocks(src)
+	t.byRuntime, t.byRegister = goruntime.HasClocks(src), register.IsCounterOf(src)
 	t.restart()
 	return t, nil
 }
@@ -87,7 +89,12 @@ func (t *Timer) mustBeRunning() {
 func (t *Timer) Elapsed() time.Duration {
 	if t.skips > 0 {
 		t.skips--
-		offset := t.guard.src.Counter() - t.byCounter.from
+		var offset uint64
+		if t.byRegister {
+			offset = register.Read() - t.byCounter.from
+		} else {
+			offset = t.guard.src.Counter() - t.byCounter.from
+		}
 		if offset > t.offset && offset < t.byCounter.span {
 			return t.moveTo(offset)
 		}
