@@ -45,6 +45,8 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{4_915_314, 206_610_012, under("leap clock=tick at=300.05ms by=2ms for=40us", "leap clock=tick at=400.02ms by=-1h").taking(slow)},
 		{272_545_466, 5_006, under("glitch at=400ms by=-1s", "glitch clock=tick at=400ms by=2ms call=2 reads=2").on("counter_bits=28")},
 		{1_865_014, 1_215_014, under("rate at=300ms for=10us factor=2", "glitch clock=tick at=300ms by=30us call=2 reads=2").taking(slow).byTheTick()},
+		{7_520_118, 405_006, under("leap clock=both at=200.02ms by=2ms for=200ms").taking(slow)},
+		{1_000_070_010, 1_000_010_010, under("leap clock=both at=400.05ms by=-1s for=100ms", "drift clock=tick ppm=100", "glitch clock=tick at=500.02ms by=-3s")},
 		{5_590_804_602, 810_010, under(
 			"leap clock=tick at=400.02ms by=30us",
 			"leap at=400ms by=-3s for=40us",
