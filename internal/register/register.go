@@ -2,8 +2,8 @@
 // package source offers it.
 package register
 
-// Mark, embedded in a source, says that its Counter is Read. A timer then calls
-// Read directly, which saves an eighth of a read in a tight loop.
+// Mark is embedded in a source whose Counter is Read. A timer then calls Read
+// directly, which saves an eighth of a read in a tight loop.
 type Mark struct{}
 
 func (Mark) marked() {}
