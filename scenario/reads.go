@@ -37,26 +37,29 @@ type Step struct {
 func (s Scenario) Steps(now func() time.Duration) iter.Seq[Step] {
 	r := s.reads()
 	return func(yield func(Step) bool) {
-		listed := r.listed()
-		count := r.count()
-		for n := 0; ; n++ {
-			at := arith.Forever
-			if n < count {
-				if at = r.nth(n); now != nil && at < now() {
-					n += sort.Search(count-n, func(i int) bool { return r.nth(n+i) >= now() }) - 1
-					continue
-				}
+		listed, count, next := r.listed(), r.count(), 0
+		for n := 0; n < count; n++ {
+			at := r.nth(n)
+			if now != nil && at < now() {
+				n = r.lastMissed(n, count, now())
+				continue
 			}
-			for ; len(listed) > 0 && listed[0].At <= at; listed = listed[1:] {
-				if !yield(listed[0]) {
+			for ; next < len(listed) && listed[next].At <= at; next++ {
+				if !yield(listed[next]) {
 					return
 				}
 			}
-			if n >= count || !yield(Step{At: at}) {
+			if !yield(Step{At: at}) {
 				return
 			}
 		}
+		slices.Values(listed[next:])(yield)
 	}
+}
+
+// lastMissed returns the last of the steady reads, from the nth on, that is before now.
+func (r *Reads) lastMissed(n, count int, now time.Duration) int {
+	return n + sort.Search(count-n, func(i int) bool { return r.nth(n+i) >= now }) - 1
 }
 
 // reads returns the scenario's reads with their defaults filled in.

@@ -31,16 +31,20 @@ const returnsPerStep = 8
 func (d *debt) beginStep() { d.before, d.returns = d.owed, returnsPerStep }
 
 // noteMove takes a move of the tick, and how far the reading was moved off the
-// counter in that gap. A move forward is a gain only if it comes of a fault.
-func (r *rule) noteMove(ticked, moved time.Duration, fault bool) {
-	d := &r.debt
-	switch {
-	case moved < 0:
+// counter in that gap.
+func (d *debt) noteMove(ticked, moved time.Duration) {
+	if moved < 0 {
 		d.unvouched = max(min(0, d.unvouched), d.unvouched+moved)
-	case fault:
-		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-r.rate.grain/2)), arith.Add(d.leapt, ticked)
 	}
 	d.leapt = max(d.leapt, ticked) // both clocks may have
+}
+
+// noteCorrection counts a move forward as a gain, unless drift could explain it:
+// that can take the reading two steps off an honest counter.
+func (r *rule) noteCorrection(ticked, moved, gap, slew time.Duration) {
+	if d := &r.debt; moved >= 0 && (gap < 0 || moved > 2*r.step+slew+r.rate.grain) {
+		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-r.rate.grain/2)), arith.Add(d.leapt, ticked)
+	}
 }
 
 func (r *rule) carried() bool { return r.debt.owed != 0 }

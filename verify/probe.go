@@ -34,6 +34,7 @@ type probe struct {
 
 	zero  bool // the timer is in New or Reset
 	calls int  // in the present read
+	free  int  // how many of them need no thought
 	asked clockSet
 }
 
@@ -58,7 +59,10 @@ func newProbe(m machine, now func() time.Duration, window time.Duration) probe {
 }
 
 func (p *probe) beginRead(zero bool) {
-	if p.calls, p.zero = 0, zero; p.fastPath != nil {
+	if p.calls, p.free, p.zero = 0, maxCalls, zero; zero {
+		p.free = 0
+	}
+	if p.fastPath != nil {
 		p.fastPath.BeginRead()
 	}
 }
@@ -72,7 +76,7 @@ func (p *probe) path(now time.Duration) judge.Path {
 
 func (p *probe) call(c faults.Clock) {
 	p.asked |= 1 << c
-	if p.calls++; p.zero || p.calls > maxCalls {
+	if p.calls++; p.calls > p.free {
 		p.wait(c)
 	}
 }

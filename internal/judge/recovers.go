@@ -8,16 +8,9 @@ type recovers struct {
 	judged    bool
 }
 
-func (c *recovers) begin(*Reading) { c.intervals = intervals{} }
+func (c *recovers) begin(*Reading) { c.endStretch() }
 
-// due reports whether the timer has had time to settle. If not, the stretch ends.
-func (c *recovers) due(r *Reading, t *Terms) bool {
-	if t.Unrecovered != "" || r.Call < t.recoveredAt {
-		c.intervals.started = false
-		return false
-	}
-	return true
-}
+func (c *recovers) endStretch() { c.intervals.started = false }
 
 func (c *recovers) check(r *Reading, t *Terms) string {
 	if t.fooled {
