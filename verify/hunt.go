@@ -22,7 +22,7 @@ import (
 type HuntOptions struct {
 	Seed     uint64
 	Runs     int64
-	For      time.Duration    // of real time; shrinking is not counted
+	For      time.Duration    // of real time, and at least one run; shrinking is not counted
 	Workers  int              // default GOMAXPROCS
 	Progress func(runs int64) // called after each scenario that passes, never by two goroutines at once
 	Choice   scenario.Choice  // which faults, on what machine
@@ -90,22 +90,16 @@ func (sub Subject) Unread() ([]faults.Clock, error) {
 }
 
 func search(ctx context.Context, run func(scenario.Scenario) (Verdict, error), opts HuntOptions) (Finding, error) {
-	h := hunt{run: run, opts: opts, end: math.MaxInt64, finished: map[int64]outcome{}}
+	h := hunt{run: run, opts: opts, began: time.Now(), end: math.MaxInt64, finished: map[int64]outcome{}}
 	if opts.Runs > 0 {
 		h.end = opts.Runs
-	}
-	drawing := ctx
-	if opts.For > 0 {
-		var cancel context.CancelFunc
-		drawing, cancel = context.WithTimeout(ctx, opts.For)
-		defer cancel()
 	}
 	if opts.Workers <= 0 {
 		opts.Workers = runtime.GOMAXPROCS(0)
 	}
 	var workers sync.WaitGroup
 	for range opts.Workers {
-		workers.Go(func() { h.work(drawing) })
+		workers.Go(func() { h.work(ctx) })
 	}
 	workers.Wait()
 
@@ -128,8 +122,9 @@ func search(ctx context.Context, run func(scenario.Scenario) (Verdict, error), o
 }
 
 type hunt struct {
-	run  func(scenario.Scenario) (Verdict, error)
-	opts HuntOptions
+	run   func(scenario.Scenario) (Verdict, error)
+	opts  HuntOptions
+	began time.Time
 
 	mu       sync.Mutex
 	next     int64
@@ -168,7 +163,7 @@ func (h *hunt) draw(run int64) scenario.Scenario {
 func (h *hunt) work(ctx context.Context) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for h.next < h.end && ctx.Err() == nil {
+	for h.next < h.end && ctx.Err() == nil && !h.outOfTime() {
 		run := h.next
 		h.next++
 		h.mu.Unlock()
@@ -184,6 +179,11 @@ func (h *hunt) work(ctx context.Context) {
 		h.finished[run] = o
 		h.count()
 	}
+}
+
+// outOfTime is never true before the first run: a hunt of none would look like a pass.
+func (h *hunt) outOfTime() bool {
+	return h.next > 0 && h.opts.For > 0 && time.Since(h.began) >= h.opts.For
 }
 
 // count takes in finished runs in order, and none past the one that failed, so

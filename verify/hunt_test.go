@@ -54,9 +54,10 @@ func TestHuntStops(t *testing.T) {
 	require.Equal(t, verify.Finding{Runs: 50}, found)
 	require.EqualValues(t, 50, progress)
 
-	found, err = verify.Hunt(t.Context(), passes, verify.HuntOptions{For: ms})
+	found, err = verify.Hunt(t.Context(), passes, verify.HuntOptions{For: time.Nanosecond})
 	require.NoError(t, err)
 	require.NoError(t, found.Failure)
+	require.Positive(t, found.Runs, "a hunt that is out of time at once has still tried something")
 
 	found, err = verify.Hunt(t.Context(), func(scenario.Scenario) error { return verify.ErrNoVerdict }, verify.HuntOptions{})
 	require.ErrorIs(t, err, verify.ErrNoVerdict)
