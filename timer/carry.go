@@ -47,7 +47,7 @@ func (r *rule) carry(s *sample) {
 // was read, and the elapsed tick takes that in before a correction can forget it.
 func (r *rule) placeStep(counterGained time.Duration) {
 	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
-		r.tick, r.debt.owed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by)
+		r.tick, r.debt.owed, r.debt.placed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.placed+by
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)

@@ -22,29 +22,37 @@ type debt struct {
 	owed, before time.Duration // now, and before the last step
 	unvouched    time.Duration // the gain on the counter; below 0 if a little too much was paid
 	leapt        time.Duration // how far the tick may have leapt: a step over twice as long is a reset
+	placed       time.Duration // how much of the last step is a guess at where a long sample met it
 	returns      int           // how many more gains are taken for the tick coming back
 }
 
 // returnsPerStep allows for a step that is several faults, which end apart.
 const returnsPerStep = 8
 
-func (d *debt) beginStep() { d.before, d.returns = d.owed, returnsPerStep }
+// driftDivisor gives a little over 500 ppm of true time, by a counter that is slow by as much.
+const driftDivisor = 1998
+
+func (d *debt) beginStep() { d.before, d.placed, d.returns = d.owed, 0, returnsPerStep }
 
 // noteMove takes a move of the tick, and how far the reading was moved off the
-// counter in that gap.
+// counter in that gap. That can settle the count, but never adds to it.
 func (d *debt) noteMove(ticked, moved time.Duration) {
-	if moved < 0 {
-		d.unvouched = max(min(0, d.unvouched), d.unvouched+moved)
+	if d.unvouched != 0 {
+		d.unvouched = clamp(arith.Add(d.unvouched, moved), min(0, d.unvouched), max(0, d.unvouched))
 	}
 	d.leapt = max(d.leapt, ticked) // both clocks may have
 }
 
-// noteCorrection counts a move forward as a gain, unless drift could explain it:
-// that can take the reading two steps off an honest counter.
-func (r *rule) noteCorrection(ticked, moved, gap, slew time.Duration) {
-	if d := &r.debt; moved >= 0 && (gap < 0 || moved > 2*r.step+slew+r.rate.grain) {
-		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-r.rate.grain/2)), arith.Add(d.leapt, ticked)
-	}
+// noteGain is for a move forward that comes of a fault.
+func (d *debt) noteGain(ticked, gain time.Duration) {
+	d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, gain)), arith.Add(d.leapt, ticked)
+}
+
+// beyondDrift reports whether a gain on the counter comes of a fault. A tick that only
+// drifts can take the reading two steps off an honest counter, and 500 ppm of the gap.
+func (r *rule) beyondDrift(gain, gap, lastTook time.Duration) bool {
+	gain -= 2*r.step + r.rate.grain + lastTook
+	return gap < 0 || gain > 0 && gain > (lastTook+gap+r.took.Abs())/driftDivisor
 }
 
 func (r *rule) carried() bool { return r.debt.owed != 0 }
@@ -53,6 +61,7 @@ func (r *rule) carried() bool { return r.debt.owed != 0 }
 func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	d.beginStep()
+	d.placed = max(0, r.took)
 	waiting := min(d.owed, d.unvouched) > 0
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	lost := -min(0, between) - min(0, during)
@@ -80,7 +89,7 @@ func (r *rule) owe(step time.Duration) {
 // followInDebt follows the tick, and then takes back what may be undoing a step.
 func (r *rule) followInDebt(s *sample) Correction {
 	d := &r.debt
-	blur, was, counterLied := r.blur(), *d, r.took < 0
+	blur, was, lastTook, counterLied := r.blur(), *d, r.took, r.took < 0
 	counted, ticked := r.counted(r.counter, s.before), min(s.ticked, longestStep)
 	if counterLied && counted >= -r.took { // and has come back
 		counted += r.took
@@ -94,10 +103,10 @@ func (r *rule) followInDebt(s *sample) Correction {
 
 	// A leap need not cause a correction: it can hide in a lie of the counter, or pass for wraps of it.
 	asWraps := max(ticked, ticked-counted)+blur > min(r.rate.wrap, longestStep)/2 && (c.Kind != 0 || gain > r.blur()+ticked/slewDivisor)
-	if gain > 0 && (c.Kind == CounterBehind || counterLied || asWraps) {
+	if gain > 0 && (c.Kind == CounterBehind || counterLied || asWraps || d.unvouched > max(0, was.unvouched)) {
 		d.unvouched = arith.Add(was.unvouched, gain)
 	} else {
-		gain = 0
+		gain, blur = 0, blur-lastTook.Abs() // nothing was measured from that sample
 	}
 	if d.unvouched > 0 { // any gap may be both clocks coming back
 		d.leapt = arith.Add(was.leapt, ticked)
@@ -108,11 +117,15 @@ func (r *rule) followInDebt(s *sample) Correction {
 		undone = clamp(d.unvouched, 0, min(d.leapt, max(gain, ticked)))
 		if gain > 0 {
 			d.returns, r.lead = d.returns-1, lead+gain+max(0, r.took)
+			undone, d.placed = undone+clamp(d.owed-undone-d.before, 0, min(undone, d.placed)), 0
 		}
 	}
 	if undone > 0 || d.owed < 0 && c.Kind != 0 {
 		r.unslewed = r.lead // what lies between them is drift, and no gain
 		r.repay(undone, min(undone, blur))
+		if d.owed == 0 && d.unvouched < undone/8+min(undone, was.placed) { // more likely an error in measuring the step than a leap
+			d.unvouched = min(0, d.unvouched)
+		}
 	}
 	return c
 }
@@ -158,7 +171,11 @@ func (r *rule) repay(amount, blur time.Duration) {
 		return
 	}
 	r.tick = arith.Sub(r.tick, arith.Sub(d.owed, owed))
-	unslewed := clamp(arith.Add(r.lead, arith.Sub(left, owed)), -r.step, r.step)
+	if owed == left && owed > 0 && min(r.over, r.took) > r.step { // the step has yet to be placed in its sample
+		d.owed, d.unvouched = owed, arith.Sub(d.unvouched, amount)
+		return
+	}
+	unslewed := clamp(arith.Add(r.lead, arith.Sub(left, owed)), -r.step, r.step+max(0, r.took))
 	paid := arith.Add(arith.Sub(d.owed, owed), max(r.unslewed, -r.step)-unslewed)
 	d.owed, d.unvouched = owed, max(-r.blur(), arith.Sub(d.unvouched, paid))
 	r.anchor(unslewed)

@@ -25,6 +25,8 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 
 		bound = 5100 * time.Nanosecond // rounded up
 		back  = "leap clock=tick at=1.0005s by=-1h"
+
+		fast, slow = "drift ppm=400", "drift ppm=-400"
 	)
 	for name, c := range map[string]struct {
 		machine string
@@ -71,6 +73,14 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			readAt(sec, 2*sec).under("glitch clock=tick at=1s by=-7ms call=1 reads=2"),
 			readAt(993*ms, 1993*ms).under("leap at=0.5s by=7ms"),
 		}},
+		"dips that grow from read to read": {twins: [2]world{
+			readAt(10*ms, 20*ms).under("glitch clock=tick at=10ms by=-7ms call=1", "glitch clock=tick at=20ms by=-14ms call=1"),
+			readAt(3*ms, 6*ms).under("leap at=1ms by=7ms", "leap at=4ms by=7ms"),
+		}},
+		"a dip, and a step in the same read": {excess: 3 * bound, twins: [2]world{
+			readAt(sec, 1001*ms, 1002*ms).under(back, "glitch clock=tick at=1.001s by=-2ms call=1"),
+			readAt(sec, 1001*ms, 1004*ms).under(back, "leap clock=tick at=1.0005s by=-2ms", "stall at=1.0015s for=2ms"),
+		}},
 		"a step in a long read": {twins: [2]world{
 			readAt(sec, 1001*ms, 2*sec).under(back, "preempt at=1.001s by=1ms call=2", "leap at=1.5s by=1ms"),
 			readAt(sec, 1001*ms, 2001*ms).under(back, "leap clock=tick at=1.0005s by=-1ms", "preempt at=1.001s by=1ms call=1"),
@@ -105,18 +115,23 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 
 		// And in these one counter drifts by 400 ppm, which is honest.
 		"drift that a coarse tick hides until it steps back": {machine: "tick_period=10ms", excess: 2 * bound, twins: [2]world{
-			each(25*sec, 24_500_100*us, 24_500_300*us).under("leap clock=tick at=24.5002s by=-1s").drifting(400),
+			each(25*sec, 24_500_100*us, 24_500_300*us).under("leap clock=tick at=24.5002s by=-1s").and(fast),
 			each(25_010*ms, 24_509_900_040, 24_510_100_120).under("leap clock=tick at=24.51s by=-1.01s"),
 		}},
 		"leaps that pass for drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
 			each(999_602_499, 999_600*us, 999_602_499).under("leap clock=tick at=0.5s by=400us", "leap clock=tick at=999.601ms by=-400us"),
-			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").drifting(-400),
+			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
+		}},
+		"rises after the timer has looked": {excess: 2*1600*us + bound, twins: [2]world{
+			each(3_998_404_998, 3_998_400*us, 3_998_402_499).and("leap clock=tick at=1s by=1.6ms").under(
+				"leap clock=tick at=3.998401s by=-1.600001ms", "preempt at=3.998402499s by=2499ns call=2", "leap clock=tick at=3.998404s by=1.600001ms"),
+			each(4*sec+5*us, 4*sec, 4*sec+2500).under("leap clock=tick at=4.000001s by=-1.600002ms", "preempt at=4.0000025s by=2500ns call=2").and(slow),
 		}},
 
 		// No timer is right in both of these either, but it may choose which to be wrong in.
-		"a dip, and a step in the same read": {excess: 2*ms + 3*bound, twins: [2]world{
-			readAt(sec, 1001*ms, 1002*ms).under(back, "glitch clock=tick at=1.001s by=-2ms call=1"),
-			readAt(sec, 1001*ms, 1004*ms).under(back, "leap clock=tick at=1.0005s by=-2ms", "stall at=1.0015s for=2ms"),
+		"leaps that a leap of the counter brings down to drift": {excess: 5*ms + rounds*3*ms, twins: [2]world{
+			each(4_995_999_600, 4995*ms, 4_995_999_600).under("leap at=1s by=3ms", "leap clock=tick at=1s by=5ms", "leap clock=tick at=4.9955s by=-5ms"),
+			each(5001*ms, 5*sec, 5001*ms).under("leap clock=tick at=5.0005s by=-5.0004ms").and(slow),
 		}},
 		"a second high tick": {excess: 3*ms + 2*bound, twins: [2]world{
 			readAt(ms, 2*ms, 3*ms).under("leap clock=tick at=0.5ms by=3ms for=1ms", "leap clock=tick at=2.5ms by=3ms"),
@@ -169,8 +184,9 @@ func (w world) under(faults ...string) world {
 	return w
 }
 
-func (w world) drifting(ppm int) world {
-	w.faults = append(w.faults, fmt.Sprintf("drift ppm=%d", ppm))
+// and adds a fault that does not come again.
+func (w world) and(fault string) world {
+	w.faults = append(w.faults, fault)
 	return w
 }
 
