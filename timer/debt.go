@@ -117,7 +117,9 @@ func (r *rule) followInDebt(s *sample) Correction {
 		undone = clamp(d.unvouched, 0, min(d.leapt, max(gain, ticked)))
 		if gain > 0 {
 			d.returns, r.lead = d.returns-1, lead+gain+max(0, r.took)
-			undone, d.placed = undone+clamp(d.owed-undone-d.before, 0, min(undone, d.placed)), 0
+			if rest := d.owed - undone - d.before; rest-d.placed <= blur-lastTook.Abs() { // all but the guess has come back
+				undone, d.placed = undone+clamp(rest, 0, min(undone, d.placed)), 0
+			}
 		}
 	}
 	if undone > 0 || d.owed < 0 && c.Kind != 0 {
