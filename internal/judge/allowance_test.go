@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -73,23 +74,55 @@ func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
 		run
 		ahead, behind time.Duration // on top of the bound
 	}{
-		"a counter that fell further before":     {under("leap at=0.5s by=-5ms", "leap clock=tick at=0.5s by=-3ms", back), blur, 5*ms + blur},
-		"one that falls further later":           {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur, 5600*us + 2*blur - counts},
-		"drift that a fast path has yet to meet": {under("drift ppm=-400", "leap clock=tick at=1s by=-200us", "leap clock=tick at=1.5s by=-1h").each(100 * us).byTheTick().checkedFrom(sec), 2*blur - counts, 200_040 + 2*blur - counts},
-		"a later leap forward":                   {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + 2*counts},
-		"a fast tick in the same gap":            {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
-		"a slow tick in the read before":         {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
-		"a counter leap as it is undone":         {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
-		"a tick that is low in one call":         {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
-		"a dip in the same read":                 {under("glitch clock=tick at=1s by=-2ms call=2", back), us + blur, 3*ms + bound + blur + 5},
-		"a dip between a gain and the step":      {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 5*ms + blur},
-		"a low tick that ends within a read":     {under("leap clock=tick at=1s by=-1s for=500.05ms").taking(100 * us), 2*1100 + bound + 200*us + 2*counts, counts},
-		"drift beside a later leap":              {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + 2*counts},
-		"a high tick as a read begins":           {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
-		"a stall after a long read":              {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
-		"leaps far below a counter's wrap":       {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
+		"a counter that fell further before":                   {under("leap at=0.5s by=-5ms", "leap clock=tick at=0.5s by=-3ms", back), blur, 5*ms + blur},
+		"one that falls further later":                         {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur, 5600*us + 2*blur - counts},
+		"drift that a fast path has yet to meet":               {under("drift ppm=-400", "leap clock=tick at=1s by=-200us", "leap clock=tick at=1.5s by=-1h").each(100 * us).byTheTick().checkedFrom(sec), 2*blur - counts, 200_040 + 2*blur - counts},
+		"a later leap forward":                                 {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + 2*counts},
+		"a fast tick in the same gap":                          {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
+		"a slow tick in the read before":                       {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
+		"a counter leap as it is undone":                       {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
+		"a tick that is low in one call":                       {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
+		"a dip in the same read":                               {under("glitch clock=tick at=1s by=-2ms call=2", back), us + blur, 3*ms + bound + blur + 5},
+		"a dip between a gain and the step":                    {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 5*ms + blur},
+		"a low tick that ends within a read":                   {under("leap clock=tick at=1s by=-1s for=500.05ms").taking(100 * us), 2*1100 + bound + 200*us + 2*counts, counts},
+		"drift beside a later leap":                            {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + 2*counts},
+		"a high tick as a read begins":                         {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
+		"a stall after a long read":                            {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
+		"a rise within a later read":                           {under(back, "leap clock=tick at=1.50005s by=3ms").taking(100 * us), 3*ms + 1100 + 200*us + blur, 3*(200*us+blur) - 4},
+		"one in the read of a step that ends a gain":           {under("stall at=0.5s for=3ms", "leap clock=tick at=0.7s by=-3ms", "leap clock=tick at=0.70005s by=2ms", back).taking(100 * us), 2*ms + 1100 + 200*us + blur, 5*ms + 200*us + blur},
+		"a leap, then drift, that a fast path has yet to meet": {under("leap clock=tick at=0.3s by=1ms", "drift ppm=-400", back).byTheTick().checkedFrom(500 * ms), ms + blur, 200*us + 400 + blur},
+		"the same after a fast tick":                           {under("rate clock=tick at=0.3s for=1ms factor=2", "drift ppm=-400", back).byTheTick().checkedFrom(500 * ms), ms + blur, 200*us + 400 + blur},
+		"a stall that a fast path meets late":                  {under("stall at=0.3s for=3ms", back).byTheTick().checkedFrom(500 * ms), blur, 3*ms + blur},
+		"leaps far below a counter's wrap":                     {under("leap at=1.5s by=1ms", "leap clock=tick at=1.5s by=5ms for=100ms").on("counter_bits=32"), 5*ms + blur, counts},
 	} {
 		t.Run(name, func(t *testing.T) { c.boundEndsAt(t, c.ahead, c.behind) })
+	}
+}
+
+func TestALeapPassesForDriftIfTheCounterVouchesForTheRest(t *testing.T) {
+	const leap = 5 * ms
+	for name, c := range map[string]struct {
+		took, stalled time.Duration
+		most          time.Duration // that the tick can gain over the bound
+	}{
+		"in a gap of a second": {most: 500 * us},
+		"between long reads":   {took: 100 * us, most: 500*us + 50 + 200*us},
+		"beside a lost tick":   {stalled: 100 * us, most: 500*us + 100*us},
+	} {
+		t.Run(name, func(t *testing.T) {
+			over := func(gain time.Duration) run {
+				r := under("leap clock=tick at=1.5s by=5ms", fmt.Sprintf("leap at=1.5s by=%dns", leap-bound-gain))
+				if c.stalled > 0 {
+					r.faults = append(r.faults, fmt.Sprintf("stall clock=tick at=1.6s for=%dns", c.stalled))
+				}
+				return r.each(sec).taking(c.took)
+			}
+			plain, drift := c.took+bound+leap, (sec+c.took)/1000
+			over(0).endsAt(t, judge.Bounded, plain)
+			over(1).endsAt(t, judge.Bounded, plain+drift)
+			over(c.most).endsAt(t, judge.Bounded, plain+drift)
+			over(c.most+1).endsAt(t, judge.Bounded, plain)
+		})
 	}
 }
 

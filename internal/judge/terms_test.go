@@ -39,7 +39,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{14_110_010, 107_010_011, under("leap clock=tick at=500ms by=-1h", "glitch clock=tick at=500ms by=7ms call=2 reads=2")},
 		{260_002, 2, under("leap clock=tick at=200ms by=30us for=50ms", "glitch clock=tick at=400ms by=-7ms call=2")},
 		{1_000_513_113, 200_620_011, under("leap clock=tick at=200.05ms by=-1s", "drift clock=tick ppm=-10").taking(slow).byTheTick()},
-		{200_165_006, 400_000_018, under("late-ticks at=20us for=200ms", "leap clock=tick at=300ms by=-1h").starting(slow).byTheTick()},
+		{200_165_006, 399_985_006, under("late-ticks at=20us for=200ms", "leap clock=tick at=300ms by=-1h").starting(slow).byTheTick()},
 		{1_045_414, 645_014, under("leap at=200.02ms by=-30us", "glitch clock=tick at=200ms by=-2ms call=2 reads=2").taking(slow)},
 		{2_000_002, 2, under("glitch clock=tick at=600ms by=2ms call=2 reads=2", "leap clock=tick at=500ms by=-2ms for=10us")},
 		{2_915_314, 206_610_012, under("leap clock=tick at=300.05ms by=2ms for=40us", "leap clock=tick at=400.02ms by=-1h").taking(slow)},
@@ -56,7 +56,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 			"leap clock=tick at=500ms by=-3s for=200ms",
 		).taking(slow).byTheTick()},
 		{2_000_002, 2, under("leap clock=tick at=200ms by=-2ms for=40us", "glitch clock=tick at=300ms by=-30us", "leap at=200ms by=-2ms for=50ms")},
-		{1_014_210_010, 1_007_005_006, under(
+		{1_014_210_010, 1_014_005_006, under(
 			"leap clock=tick at=500ms by=-1h",
 			"glitch clock=tick at=200ms by=7ms call=2 reads=2",
 			"migrate at=200ms offsets=[0s,-1s]")},
