@@ -39,6 +39,7 @@
 // its own exceptions.
 //
 // Errors can add up where the tick leaps by under 0.1% of the gap between two reads,
-// which passes for drift. A step back of both clocks that passes for a reset can
-// cost its size once. The file docs/contract.md lists every exception.
+// which passes for drift, or steps back while the counter drifts or a read is
+// preempted. A step back of both clocks that passes for a reset can cost its size
+// once. The file docs/contract.md lists every exception.
 package timer

@@ -2,9 +2,11 @@ package timer_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,16 +25,33 @@ var judgedLine = regexp.MustCompile(`(?m)^# judged: (.+)$`)
 func TestWhatHuntsHaveFound(t *testing.T) {
 	for _, path := range append(saved(t, "found"), saved(t, "mutants")...) {
 		s, file := open(t, path)
-		for _, sub := range verify.Builtins() {
-			if strings.HasPrefix(sub.Name, "tickproof") {
-				assert.NoError(t, sub.Check(s), "%s in %s", sub.Name, path)
-			}
+		for _, sub := range ourTimers() {
+			assert.NoError(t, sub.Check(s), "%s in %s", sub.Name, path)
 		}
 		stated := judgedLine.FindSubmatch(file)
 		if assert.NotNil(t, stated, "%s needs the line: # judged: %s", path, judged(t, s)) {
 			assert.Equal(t, string(stated[1]), judged(t, s), path)
 		}
 	}
+}
+
+// Each scenario in testdata/open still breaks a form of the timer, and the contract
+// says so. No waiver may excuse one unnoticed.
+func TestWhatIsStillOpen(t *testing.T) {
+	for _, path := range saved(t, "open") {
+		s, _ := open(t, path)
+		var failures []error
+		for _, sub := range ourTimers() {
+			failures = append(failures, sub.Check(s))
+		}
+		var broken *verify.Violation
+		require.ErrorAs(t, errors.Join(failures...), &broken, "if %s is mended, move it to testdata/found", path)
+		assert.Equal(t, verify.Bounded, broken.Property, path)
+	}
+}
+
+func ourTimers() []verify.Subject {
+	return slices.DeleteFunc(verify.Builtins(), func(sub verify.Subject) bool { return !strings.HasPrefix(sub.Name, "tickproof") })
 }
 
 func saved(t *testing.T, folder string) []string {
