@@ -51,8 +51,11 @@ func (d *debt) noteGain(ticked, gain time.Duration) {
 // beyondDrift reports whether a gain on the counter comes of a fault. A tick that only
 // drifts can take the reading two steps off an honest counter, and 500 ppm of the gap.
 func (r *rule) beyondDrift(gain, gap, lastTook time.Duration) bool {
-	gain -= 2*r.step + r.rate.grain + lastTook
-	return gap < 0 || gain > 0 && gain > (lastTook+gap+r.took.Abs())/driftDivisor
+	if gain -= 2*r.step + r.rate.grain + lastTook; gap < 0 || gain <= 0 {
+		return gap < 0
+	}
+	byRate := max(0, r.rate.asClaimed(gap)-gap) // one too near the claimed rate to count as learnt
+	return gain-byRate > (lastTook+gap+r.took.Abs())/driftDivisor
 }
 
 func (r *rule) carried() bool { return r.debt.owed != 0 }
