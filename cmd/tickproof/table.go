@@ -48,8 +48,5 @@ func printVerdicts(out *printer, cases []report.Case) {
 func noVerdictCell(cause string) cell {
 	const room = columns - scenarioWidth - timerWidth - len("    ")
 	line, _, _ := strings.Cut("no verdict: "+cause, "\n")
-	if line = text.Safe(line); width(line) > room {
-		line = string([]rune(line)[:room-3]) + "..."
-	}
-	return cell{line, bad}
+	return cell{text.Shorten(line, room), bad}
 }

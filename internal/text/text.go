@@ -123,6 +123,15 @@ func Safe(s string) string {
 	return b.String()
 }
 
+// Shorten is [Safe], cut to so many characters with "..." as the last three.
+func Shorten(s string, most int) string {
+	runes := []rune(Safe(s))
+	if len(runes) > most {
+		runes = append(runes[:most-3], '.', '.', '.')
+	}
+	return string(runes)
+}
+
 // Quote returns the start of s, escaped and in quotes, for a message.
 func Quote(s string) string { return fmt.Sprintf("%.60q", s) }
 

@@ -50,6 +50,12 @@ func TestSafe(t *testing.T) {
 	require.Equal(t, `é \x1b[2J\n\u202e`, Safe("é \x1b[2J\n\u202e"))
 }
 
+func TestShorten(t *testing.T) {
+	for s, want := range map[string]string{"éééééé": "éééééé", "ééééééé": "ééé...", "abcde\n": "abc..."} {
+		require.Equal(t, want, Shorten(s, 6))
+	}
+}
+
 func TestSuggest(t *testing.T) {
 	known := []string{"tick_period", "frequency"}
 	require.Equal(t, `did you mean "frequency"?`, Suggest("Frequncy", known))

@@ -17,12 +17,8 @@ const valueWidth = 80
 func (r Report) Facts() [][2]string {
 	var facts [][2]string
 	add := func(label, value string) {
-		runes := []rune(text.Safe(value))
-		if len(runes) > valueWidth {
-			runes = append(runes[:valueWidth-3], '.', '.', '.')
-		}
-		if len(runes) > 0 {
-			facts = append(facts, [2]string{label, string(runes)})
+		if value != "" {
+			facts = append(facts, [2]string{label, text.Shorten(value, valueWidth)})
 		}
 	}
 	add("source", cmp.Or(r.Source, "unnamed"))
