@@ -28,5 +28,5 @@ var wallDrawers = []drawer{
 
 // dateStep draws from NTP's smallest steps to a date that is years wrong.
 func (g *generator) dateStep() time.Duration {
-	return oneOf[time.Duration](g, -1, 1) * g.spread(oneOf(g, time.Second, 10*ms), oneOf(g, time.Hour, 10*time.Second, 5*year))
+	return g.sign() * g.spread(oneOf(g, time.Second, 10*ms), oneOf(g, time.Hour, 10*time.Second, 5*year))
 }

@@ -50,7 +50,8 @@ func (c *verifyCommand) run(cmd *cobra.Command, names []string) error {
 		return err
 	}
 	ctx := c.timers.context()
-	timers, err := c.timers.choose(ctx, "ogre", "naive", "clamp")
+	baselines := []string{"ogre", "naive", "clamp"}
+	timers, err := c.timers.choose(ctx, baselines...)
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (c *verifyCommand) run(cmd *cobra.Command, names []string) error {
 	}
 	flags := givenFlags(cmd, "faults")
 	if !c.timers.given() {
-		flags = append(flags, "--timer", "tickproof,ogre,naive,clamp")
+		flags = append(flags, "--timer", "tickproof,"+strings.Join(baselines, ","))
 	}
 	for _, input := range inputs {
 		if ctx.Err() != nil {
