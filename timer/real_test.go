@@ -101,7 +101,6 @@ func TestNowOnThisMachine(t *testing.T) {
 	require.Negative(t, timer.Until(before.Add(-time.Minute)))
 }
 
-// Readers replace the cached date while others use it.
 func TestSinceSaturatesOnThisMachine(t *testing.T) {
 	now := timer.Now()
 	require.EqualValues(t, int64(math.MaxInt64), timer.Since(now.Add(-math.MaxInt64).Add(-time.Minute)))
@@ -109,6 +108,7 @@ func TestSinceSaturatesOnThisMachine(t *testing.T) {
 	require.InDelta(t, -time.Hour, timer.Since(now.Add(time.Hour)), float64(time.Minute))
 }
 
+// Readers replace the cached date while others use it.
 func TestTheDateOfNowIsTheSystems(t *testing.T) {
 	slack := tolerance(timer.Default().Bound())
 	var readers sync.WaitGroup
