@@ -1,35 +1,32 @@
 package timer
 
-import (
-	"time"
-
-	"github.com/tickproof/tickproof/internal/arith"
-)
+import "github.com/tickproof/tickproof/internal/arith"
 
 // carry moves the elapsed tick by the counter, whatever the real one did.
 // It starts again from the unslewed counter and not from the reading, so that
 // without drift the errors of many steps do not add up.
 func (r *rule) carry(s *sample) {
 	r.unlearn()
+	owed := arith.Add(r.debt.owed, s.steppedBack-s.ticked) // if the elapsed tick stayed where it is
 
 	// If the counter has stepped back, that may undo a lie within the last sample.
 	if counts := arith.Step(r.counter, s.before, r.counterMask); counts >= 0 {
 		r.moveCounter(counts)
 	} else {
-		toTheTick := arith.Add(r.debt.owed, s.steppedBack-s.ticked)
-		r.shift(max(r.counted(r.counter, s.before), -max(0, min(r.took, toTheTick, r.unslewed+r.step+r.stretch))))
+		r.shift(max(r.counted(r.counter, s.before), -max(0, min(r.took, owed, r.unslewed+r.step+r.stretch))))
 	}
 
-	// After a blurred sample, the counter may have wrapped since its last value.
-	r.shift(max(0, -r.blur()-r.under-r.unslewed))
+	// A counter that is far below even the real tick has lost time, or wrapped unseen.
+	during := max(0, r.counted(s.before, s.after))
+	r.shift(max(0, -clamp(owed, -longestStep, longestStep)-r.step-r.rate.grain-during-r.unslewed))
 
 	// The reading goes as far toward the unslewed counter as is smooth.
 	r.lead = clamp(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
 
-	tick := arith.Add(r.tick, r.unslewed)
-	r.debt.owed = arith.Add(arith.Add(r.debt.owed, arith.Sub(tick, r.tick)), s.steppedBack-s.ticked)
-	r.tick = tick
-	r.shift(-r.unslewed)
+	by := max(r.unslewed, arith.Sub(0, owed)) // never to below the real tick
+	tick := arith.Add(r.tick, by)
+	r.tick, r.debt.owed = tick, max(0, arith.Add(owed, arith.Sub(tick, r.tick)))
+	r.shift(-by)
 
 	// The zone is widened to take in the rest of the way, and the length of this
 	// sample, since the tick may have been read anywhere within it.
@@ -45,9 +42,10 @@ func (r *rule) carry(s *sample) {
 
 // placeStep finishes a carry in a long sample. Later ones show where in it the tick
 // was read, and the elapsed tick takes that in before a correction can forget it.
-func (r *rule) placeStep(counterGained time.Duration) {
+func (r *rule) placeStep(s *sample) {
+	counterGained := r.counted(r.counter, s.before) - min(s.ticked, longestStep)
 	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
-		r.tick, r.debt.owed, r.debt.placed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.placed+by
+		r.tick, r.debt.owed, r.debt.doubt.ahead = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.doubt.ahead+by
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)

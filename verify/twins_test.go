@@ -122,6 +122,24 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			each(999_602_499, 999_600*us, 999_602_499).under("leap clock=tick at=0.5s by=400us", "leap clock=tick at=999.601ms by=-400us"),
 			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
 		}},
+		"leaps that a coarse tick hides until they end": {machine: "tick_period=10ms", excess: rounds * 1300 * us, twins: [2]world{
+			each(75*sec, 23_750_200*us, 51_259_700*us, 51_259_800*us).under("leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-30ms").and(fast),
+			each(75_030*ms, 23_759_700_080, 51_280_203_880, 51_280_303_920).under("leap clock=tick at=51.28025s by=-30ms"),
+		}},
+		"high calls that pass for drift beside a leap of both clocks": {excess: 4*3402*us + 2*rounds*bound, twins: [2]world{
+			each(1_001_600_499, 1_001_598*us, 1_001_600_499).under("glitch clock=both at=1.001598s by=3ms", "glitch clock=tick at=1.001598s by=402us call=1"),
+			each(1005*ms+2500, 1005*ms, 1005*ms+2500).under("leap at=1.005001s by=-3ms", "leap clock=tick at=1.005001s by=-3.402001ms").and(slow),
+		}},
+		"steps that are measured short, and then end together": {machine: "tick_period=10ms", excess: rounds * 25 * ms, twins: [2]world{
+			sixSteps(25*sec, 24_509_900*us, 100*us, 30*ms).and(slow),
+			sixSteps(24_990*ms, 24_500_096_040, 99_960, 20*ms),
+		}},
+		"a step that is measured short from a long read, and then ends": {excess: 3*4*ms + 2*rounds*bound, twins: [2]world{
+			each(2_502_005*us, 2500*ms, 2502*ms, 2_502_002_500, 2_502_005*us).under("preempt at=2.5s by=1ms call=1",
+				"leap clock=tick at=2.5015s by=-3ms", "leap clock=tick at=2.502001s by=4.000801ms", "leap clock=tick at=2.502004s by=-1.000801ms").and(fast),
+			each(2_503_005_802, 2501*ms, 2_503_000_800, 2_503_003_301, 2_503_005_802).under("preempt at=2.501s by=1.0004ms call=2",
+				"leap clock=tick at=2.5025s by=-4.0008ms", "leap clock=tick at=2.503002s by=4.0008ms", "leap clock=tick at=2.503005s by=-1.000802ms"),
+		}},
 		"rises after the timer has looked": {excess: 2*1600*us + bound, twins: [2]world{
 			each(3_998_404_998, 3_998_400*us, 3_998_402_499).and("leap clock=tick at=1s by=1.6ms").under(
 				"leap clock=tick at=3.998401s by=-1.600001ms", "preempt at=3.998402499s by=2499ns call=2", "leap clock=tick at=3.998404s by=1.600001ms"),
@@ -172,6 +190,22 @@ func each(period time.Duration, times ...time.Duration) world {
 		}
 	}
 	return w
+}
+
+// In each round of sixSteps the tick steps back six times, leaps by 180 ms, and steps back by 60 ms.
+func sixSteps(every, first, gap, by time.Duration) world {
+	var times []time.Duration
+	var faults []string
+	leap := func(at, by time.Duration) {
+		times, faults = append(times, at), append(faults, fmt.Sprintf("leap clock=tick at=%v by=%v", at-1, by))
+	}
+	for at := first; at < 6*every; at += every {
+		times = append(times, at)
+		leap(at+2*gap, -by)
+	}
+	leap(first+5*every+3*gap, 180*time.Millisecond)
+	leap(first+5*every+4*gap, -60*time.Millisecond)
+	return each(6*every, times...).under(faults...)
 }
 
 func (w world) under(faults ...string) world {

@@ -56,7 +56,7 @@ func TestEachAllowanceEndsWhereItShould(t *testing.T) {
 		"drift after a step back in a long read":  {under(back, "drift at=1.5s ppm=500").taking(50 * us), 100*us + counts, 100*us + counts},
 		"a fast path's stale tick":                {under("leap clock=tick at=0.3s by=2ms", back).byTheTick(), 2*ms + bound + 2*counts, 2*ms + bound + 2*counts},
 		"the same, but low":                       {under("leap clock=tick at=0.3s by=-2ms", "leap at=0.5s by=3ms", back).each(10 * ms).byTheTick(), 3*ms + bound + 2*counts, 2*ms + bound + 2*counts},
-		"high ticks that the counter vouches for": {under("leap clock=tick at=1s by=3ms for=5ms", "leap at=1s by=3ms", "leap clock=tick at=1.5s by=3ms for=5ms", "leap at=1.5s by=3ms"), 6*ms + bound + 2*counts, counts},
+		"high ticks that the counter vouches for": {under("leap clock=tick at=1s by=3ms for=5ms", "leap at=1s by=3ms", "leap clock=tick at=1.5s by=3ms for=5ms", "leap at=1.5s by=3ms"), 6*ms + 2*bound + 3*counts, 2*bound + 3*counts},
 		"a step back that may end a leap":         {under("stall at=0.5s for=3ms", back), bound + 2*counts, 3*ms + bound + 2*counts},
 		"a fast path's stale counter":             {under("leap at=0.5s by=3ms", back).byTheTick(), 3*ms + bound + 2*counts, bound + 2*counts},
 	} {
@@ -124,6 +124,31 @@ func TestALeapPassesForDriftIfTheCounterVouchesForTheRest(t *testing.T) {
 			over(c.most+1).endsAt(t, judge.Bounded, plain)
 		})
 	}
+}
+
+func TestAHighCallPassesForDriftBesideALeapOfBothClocks(t *testing.T) {
+	const blur = bound + 4
+	high := func(by time.Duration) run {
+		return under("leap clock=both at=2s by=3ms", fmt.Sprintf("glitch clock=tick at=2s by=%dns call=1", by)).each(sec)
+	}
+	high(ms).endsAt(t, judge.Bounded, bound+3*ms+3*ms+ms+ms+blur)
+	high(ms+1).endsAt(t, judge.Bounded, bound+3*ms+3*ms+ms+1+blur)
+}
+
+func TestTheErrorOfAStepStaysIfTheLeapThatItEndsWasUnseen(t *testing.T) {
+	const counts = 2
+	gaining := func(by time.Duration) run {
+		return under("leap clock=tick at=1s by=3ms for=5ms", fmt.Sprintf("leap at=1s by=%dns", 3*ms-by))
+	}
+	gaining(bound).endsAt(t, judge.Bounded, -2*bound-2*counts)
+	gaining(bound+501).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
+}
+
+func TestStepsThatEndTogetherMayHaveBeenMeasuredShort(t *testing.T) {
+	const counts, blur = 2, bound + 2
+	steps := []string{"leap at=0.1s by=1ms every=200ms for=500ms", "leap clock=tick at=0.2s by=-10ms every=200ms for=500ms", "leap clock=tick at=0.7s by=30ms"}
+	under(steps...).endsAt(t, judge.Bounded, -bound-counts)
+	under(append(steps, "leap clock=tick at=1s by=-1h")...).endsAt(t, judge.Bounded, -bound-counts-blur-2*blur)
 }
 
 func TestALargeAllowanceIsNotCalledHeld(t *testing.T) {
