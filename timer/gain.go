@@ -45,7 +45,7 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	var sure bool
 	if !r.rate.learnt() {
 		sure = r.leastGain(ticked, max(0, lastTook)+gap+took.Abs()) > 0
-	} else if r.leastGain(ticked, r.rate.asClaimed(lastTook.Abs())+gap+max(0, took)+ticked/slewDivisor) <= 0 {
+	} else if r.leastGain(ticked, r.rate.asClaimed(lastTook.Abs()+r.rate.grain)+gap+max(0, took)+ticked/slewDivisor) <= 0 {
 		gain = 0 // the rest comes of that rate
 	}
 
