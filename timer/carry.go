@@ -17,8 +17,8 @@ func (r *rule) carry(s *sample) {
 	}
 
 	// A counter that is far below even the real tick has lost time, or wrapped unseen.
-	during := max(0, r.counted(s.before, s.after))
-	r.shift(max(0, -clamp(owed, -longestStep, longestStep)-r.step-r.rate.grain-during-r.unslewed))
+	far := r.step + r.stretch + r.under + r.rate.grain + max(0, r.counted(s.before, s.after))
+	r.shift(max(0, -clamp(owed, -longestStep, longestStep)-far-r.unslewed))
 
 	// The reading goes as far toward the unslewed counter as is smooth.
 	r.lead = clamp(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))

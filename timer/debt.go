@@ -17,9 +17,10 @@ import (
 //
 // Neither a step nor a gain is measured exactly, and those errors must not add up
 // either. So a payment leans toward the real tick, and one that nearly undoes the
-// last step undoes all of it.
+// last step undoes all of it. So does a step that nearly undoes the last gain.
 type debt struct {
 	owed, before time.Duration // now, and before the last step
+	beforeGain   time.Duration // and before a gain since that step, if there was one
 	doubt        doubt         // of the last step, until a gain has met it
 	unvouched    time.Duration // the gain on the counter
 	resets
@@ -27,7 +28,7 @@ type debt struct {
 
 func (r *rule) carried() bool { return r.debt.owed > 0 }
 
-func (d *debt) beginStep() { d.before, d.returns = d.owed, returnsPerStep }
+func (d *debt) beginStep() { d.before, d.beforeGain, d.returns = d.owed, 0, returnsPerStep }
 
 // owe is for a step back with no counter value to carry it from.
 func (d *debt) owe(step time.Duration) {
@@ -38,8 +39,8 @@ func (d *debt) owe(step time.Duration) {
 // stepBack carries the elapsed tick, but for as much of the step as may end a leap.
 func (r *rule) stepBack(s *sample) {
 	d := &r.debt
+	waiting, beforeGain := min(d.owed, d.unvouched) > 0, d.beforeGain
 	d.beginStep()
-	waiting := min(d.owed, d.unvouched) > 0
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	lost := -min(0, between) - min(0, during)
 	d.unvouched, d.doubt = arith.Add(d.unvouched, lost), r.doubt()
@@ -48,11 +49,13 @@ func (r *rule) stepBack(s *sample) {
 
 	step := d.owed - d.before
 	undone := min(d.unvouched, max(step, lost))
-	switch {
+	switch left := d.owed - undone; {
+	case beforeGain > 0 && arith.Sub(left, beforeGain).Abs() <= r.blur():
+		r.repay(left, beforeGain)
 	case undone > 0 && (waiting || d.mayEndALeap(s.steppedBack, r.blur())):
-		r.repay(undone, 0, r.blur()+min(0, d.doubt.ahead))
+		r.settle(undone, 0, r.blur()+min(0, d.doubt.ahead))
 	case s.ticked >= s.steppedBack && step <= min(s.steppedBack/2, r.blur()): // only the fast path saw the leap
-		r.repay(0, 0, r.blur())
+		r.settle(0, 0, r.blur())
 	}
 }
 
@@ -71,18 +74,21 @@ func (r *rule) followInDebt(s *sample) Correction {
 		r.comeBack(undone, doubt, ticked/slewDivisor)
 	default: // a payment that has waited
 		r.unslewed = r.lead // what lies between them is drift
-		r.repay(undone, 0, min(undone, r.blur()))
+		r.settle(undone, 0, min(undone, r.blur()))
 	}
 	return c
 }
 
-// comeBack takes a gain for the end of the last step.
+// comeBack takes a gain for the end of the last step. A long sample before that step
+// may have made it far too long, or not at all, so only a near miss makes up for that.
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
-	ahead, ofStep := ofGain.ahead+d.doubt.ahead, d.doubt
-	d.returns, d.doubt.ahead = d.returns-1, 0
+	ofStep := d.doubt
+	d.beforeGain, d.returns, d.doubt.ahead = d.owed, d.returns-1, 0
 	r.unslewed = max(0, r.took)
-	r.repay(gain, ofGain.ahead+min(ofStep.ahead, r.blur()), r.blur()+ahead+clamp(ahead, 0, drift))
+	lean := ofGain.ahead + min(ofStep.ahead, r.blur())
+	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + r.blur()
+	r.settle(gain, lean, near)
 	if r.carried() {
 		return
 	}
@@ -92,21 +98,24 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	}
 }
 
-// repay takes the elapsed tick back toward the real one, by an amount and up to lean
-// more. If the amount brings the debt near to what it was before the last step, or
-// to nothing, it goes the rest of the way. It never leans past either.
-func (r *rule) repay(amount, lean, near time.Duration) {
-	d := &r.debt
-	left, level := d.owed-amount, d.before
+// settle pays an amount, and up to lean more. If the amount brings the debt near to
+// what it was before the last step, or to nothing, it goes the rest of the way. It
+// never leans past either.
+func (r *rule) settle(amount, lean, near time.Duration) {
+	left, level := r.debt.owed-amount, r.debt.before
 	if left < level-r.blur()-r.took.Abs() {
 		level = 0
 	}
 	if arith.Sub(left, level) <= near {
 		lean = near
 	}
-	owed := max(0, min(left, max(level, arith.Sub(left, lean))))
+	r.repay(left, max(0, min(left, max(level, arith.Sub(left, lean)))))
+}
 
-	// The unslewed counter goes back by just the amount, as far as the tick allows.
+// repay takes the elapsed tick back until so much is owed. The unslewed counter goes
+// by what was measured to be left, as far as the tick allows.
+func (r *rule) repay(left, owed time.Duration) {
+	d := &r.debt
 	unslewed := clamp(arith.Add(r.unslewed, left-owed), -r.step, r.step+max(0, r.took))
 	d.unvouched = max(0, arith.Sub(d.unvouched, arith.Add(d.owed-owed, r.unslewed-unslewed)))
 	r.tick, d.owed = arith.Sub(r.tick, d.owed-owed), owed
