@@ -1,6 +1,10 @@
 package timer
 
-import "github.com/tickproof/tickproof/internal/arith"
+import (
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+)
 
 // carry moves the elapsed tick by the counter, whatever the real one did.
 // It starts again from the unslewed counter and not from the reading, so that
@@ -17,8 +21,12 @@ func (r *rule) carry(s *sample) {
 	}
 
 	// A counter that is far below even the real tick has lost time, or wrapped unseen.
-	far := r.step + r.stretch + r.under + r.rate.grain + max(0, r.counted(s.before, s.after))
-	r.shift(max(0, -clamp(owed, -longestStep, longestStep)-far-r.unslewed))
+	far := r.step + r.stretch + r.rate.grain + max(0, r.counted(s.before, s.after))
+	least := -clamp(owed, -longestStep, longestStep) - far
+	if r.unslewed < least {
+		r.debt.unvouched = arith.Add(r.debt.unvouched, least-r.unslewed)
+		r.lead, r.unslewed = max(r.lead, least), least
+	}
 
 	// The reading goes as far toward the unslewed counter as is smooth.
 	r.lead = clamp(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
@@ -40,12 +48,19 @@ func (r *rule) carry(s *sample) {
 	r.healer.start(r.lead, r.took)
 }
 
+// catchUp narrows a zone that a carry has widened to below the real tick's. The reading
+// slews back there faster than drift can take it away, so only a fault makes it jump.
+func (r *rule) catchUp(slew, floor time.Duration) {
+	behind := min(floor-r.stretch-r.lead-slew, floor+r.step+r.rate.grain+r.debt.owed)
+	r.under = clamp(behind, r.debt.owed, r.under)
+}
+
 // placeStep finishes a carry in a long sample. Later ones show where in it the tick
 // was read, and the elapsed tick takes that in before a correction can forget it.
 func (r *rule) placeStep(s *sample) {
 	counterGained := r.counted(r.counter, s.before) - min(s.ticked, longestStep)
 	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
-		r.tick, r.debt.owed, r.debt.doubt.ahead = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.doubt.ahead+by
+		r.tick, r.debt.owed, r.debt.placed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.placed+by
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)

@@ -18,6 +18,7 @@ type tiny struct {
 	bits int
 
 	now, offset int64 // in units
+	tickOffset  int64
 	pauses      [2]int64
 	honest      bool
 }
@@ -26,7 +27,7 @@ func (m *tiny) Counter() uint64 { return uint64(m.now+m.offset) & (1<<m.bits - 1
 
 func (m *tiny) TickCount() uint64 {
 	m.now += m.pauses[0]
-	tick := m.now / 4 * 4
+	tick := m.now/4*4 + m.tickOffset
 	m.now += m.pauses[1]
 	m.pauses = [2]int64{}
 	return uint64(tick) & 0xff
@@ -143,6 +144,35 @@ func TestEveryShortSequenceOnATinyMachine(t *testing.T) {
 				e.explore(t, depth)
 				require.EqualValues(t, math.Pow10(depth), e.sequences)
 			})
+		}
+	}
+}
+
+// Faults of a few steps are the hardest to tell from the tick's lag. Each read here meets
+// one of them or none, and each round of four reads comes again and again.
+func TestNoShortRoundOfFaultsAddsUp(t *testing.T) {
+	type fault struct{ counter, tick int64 }
+	faults := []fault{{}, {0, 3}, {0, 7}, {0, 11}, {0, 16}, {0, -5}, {0, -8}, {10, 10}, {14, 14}}
+	if testing.Short() {
+		faults = faults[:4]
+	}
+	n := len(faults)
+	for i := range n * n * n * n * 8 {
+		exact, gap, phase, code := i&1 == 1, int64(i>>1&1), int64(i>>2&1*3), i>>3
+		round := [...]fault{faults[code%n], faults[code/n%n], faults[code/n/n%n], faults[code/n/n/n]}
+
+		m := &tiny{unit: time.Millisecond, bits: 64, now: phase}
+		timer, err := New(m, func(o *options) { o.exact = exact })
+		require.NoError(t, err)
+		m.now += 60 // so that no step back passes for a reset
+		timer.Elapsed()
+		var largest int64
+		for read := range 12 * len(round) {
+			f := round[read%len(round)]
+			m.now, m.offset, m.tickOffset, largest = m.now+gap, f.counter, f.tick, max(largest, f.tick, -f.tick)
+			if off := timer.Elapsed() - time.Duration(m.now-phase)*m.unit; off.Abs() > time.Duration(largest)*m.unit+timer.Bound() {
+				t.Fatalf("off by %v at read %d of %v, with exact=%t, gap=%d, phase=%d", off, read, round, exact, gap, phase)
+			}
 		}
 	}
 }

@@ -1,0 +1,78 @@
+package timer
+
+import (
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+)
+
+// Neither a step nor a gain is measured exactly, and those errors must not add up
+// either. So a payment leans toward the real tick, and one that nearly undoes the
+// last step undoes all of it. Whatever it pays too much or too little stays in the count.
+
+// blur is how far the tick's lag can make a step differ from its end.
+func (r *rule) blur() time.Duration { return 2*r.step + r.rate.grain }
+
+// A doubt is how much further the unslewed counter may be out, going by the last
+// sample alone. A step that is measured from it is out by as much, and so is a gain.
+type doubt struct{ ahead, behind time.Duration }
+
+func (r *rule) doubt() doubt {
+	took := max(0, r.took)
+	knownToFollowTheTick := clamp(r.minLag+r.over, 0, took)
+	d := doubt{r.unslewed - knownToFollowTheTick, clamp(took-r.unslewed, 0, took)}
+	if band := r.step + r.rate.grain/2; !r.exact() && r.unslewed <= -band-r.under { // drift has taken it there
+		d.behind += band
+	}
+	return d
+}
+
+// comeBack takes a gain for the end of the last step. A long sample before that step
+// may have made it far too long, or not at all, so only a near miss makes up for that.
+func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
+	d := &r.debt
+	ofStep := d.doubt
+	lean := ofGain.ahead + min(ofStep.ahead, r.blur())
+	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + d.placed + r.blur()
+	d.beforeGain, d.returns, d.doubt.ahead, d.placed = d.owed, d.returns-1, 0, 0
+	r.unslewed = max(0, r.took)
+	r.settle(gain, lean, near)
+	if r.carried() {
+		return
+	}
+	// A little that is left of the gain is more likely an error of measure than a leap.
+	if d.unvouched < ofGain.behind+ofStep.behind+drift {
+		d.unvouched = min(0, d.unvouched)
+	} else {
+		d.unvouched -= ofGain.behind
+	}
+}
+
+// settle pays an amount, and up to lean more. If the amount brings the debt near to
+// what it was before the last step, or to nothing, it goes the rest of the way. It
+// never leans past either.
+func (r *rule) settle(amount, lean, near time.Duration) {
+	left, level := r.debt.owed-amount, r.debt.before
+	if left < level-r.blur()-r.took.Abs() {
+		level = 0
+	}
+	if arith.Sub(left, level) <= near {
+		lean = near
+	}
+	r.repay(left, max(0, min(left, max(level, arith.Sub(left, lean)))))
+}
+
+// repay takes the elapsed tick back until so much is owed. The unslewed counter goes
+// by what was measured to be left, as far as the tick allows.
+func (r *rule) repay(left, owed time.Duration) {
+	d := &r.debt
+	unslewed := clamp(arith.Add(r.unslewed, left-owed), -r.stretch, r.step+max(0, r.took))
+	d.unvouched = max(-r.blur(), arith.Sub(d.unvouched, arith.Add(d.owed-owed, r.unslewed-unslewed)))
+	r.tick, d.owed = arith.Sub(r.tick, d.owed-owed), owed
+	if owed == left && owed > 0 && min(r.over, r.took) > r.step { // the step has yet to be placed in its sample
+		return
+	}
+	r.anchor(unslewed)
+	r.unslewed = unslewed
+	r.healer.start(r.lead, r.took)
+}
