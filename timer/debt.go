@@ -18,6 +18,7 @@ type debt struct {
 	owed, before time.Duration // now, and before the last step
 	beforeGain   time.Duration // and before a gain since that step, if there was one
 	doubt        doubt         // of the last step, until a gain has met it
+	ahead        time.Duration // and its doubts added up with those of the steps before
 	placed       time.Duration // how much later samples have added to that step
 	unvouched    time.Duration // the gain on the counter; below 0 if a little too much was paid
 	resets
@@ -45,6 +46,7 @@ func (r *rule) stepBack(s *sample) {
 	if d.doubt = r.doubt(); lost > 0 {
 		d.unvouched = arith.Add(max(0, d.unvouched), lost)
 	}
+	d.ahead = clamp(d.ahead+d.doubt.ahead, d.doubt.ahead, max(d.doubt.ahead, r.blur()))
 	d.leapt = max(d.leapt, s.ticked, max(0, between)+max(0, during))
 	r.carry(s)
 

@@ -32,9 +32,9 @@ func (r *rule) doubt() doubt {
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
 	ofStep := d.doubt
-	lean := ofGain.ahead + min(ofStep.ahead, r.blur())
+	lean := ofGain.ahead + min(d.ahead, r.blur())
 	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + d.placed + r.blur()
-	d.beforeGain, d.returns, d.doubt.ahead, d.placed = d.owed, d.returns-1, 0, 0
+	d.beforeGain, d.returns, d.doubt.ahead, d.ahead, d.placed = d.owed, d.returns-1, 0, 0, 0
 	r.unslewed = max(0, r.took)
 	r.settle(gain, lean, near)
 	if r.carried() {

@@ -126,6 +126,11 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			each(75*sec, 23_750_200*us, 51_259_700*us, 51_259_800*us).under("leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-30ms").and(fast),
 			each(75_030*ms, 23_759_700_080, 51_280_203_880, 51_280_303_920).under("leap clock=tick at=51.28025s by=-30ms"),
 		}},
+		"low ticks whose end it hides, beside a high call": {machine: "tick_period=10ms", excess: rounds * 32 * ms, twins: [2]world{
+			each(25*sec, 12_502*ms, 12_507*ms, 12_507_100*us).under("glitch clock=tick at=12.507s by=15ms call=2",
+				"leap clock=tick at=12.50705s by=-10ms", "leap clock=tick at=37.505s by=10ms").and(fast),
+			each(25_010*ms, 12_507_000_800, 12_512_002_800, 12_512_102_840).under("leap clock=tick at=12.51205s by=-10ms").and("leap clock=tick at=12.51s by=-10ms"),
+		}},
 		"high calls that pass for drift beside a leap of both clocks": {excess: 4*3402*us + 2*rounds*bound, twins: [2]world{
 			each(1_001_600_499, 1_001_598*us, 1_001_600_499).under("glitch clock=both at=1.001598s by=3ms", "glitch clock=tick at=1.001598s by=402us call=1"),
 			each(1005*ms+2500, 1005*ms, 1005*ms+2500).under("leap at=1.005001s by=-3ms", "leap clock=tick at=1.005001s by=-3.402001ms").and(slow),
