@@ -16,6 +16,7 @@ import (
 // further ahead than one of the clocks, however many faults there have been.
 type debt struct {
 	owed, before time.Duration // now, and before the last step
+	steppedAt    time.Duration // the elapsed tick at that step
 	beforeGain   time.Duration // and before a gain since that step, if there was one
 	doubt        doubt         // of the last step, until a gain has met it
 	ahead        time.Duration // and its doubts added up with those of the steps before
@@ -49,6 +50,7 @@ func (r *rule) stepBack(s *sample) {
 	d.ahead = clamp(d.ahead+d.doubt.ahead, d.doubt.ahead, max(d.doubt.ahead, r.blur()))
 	d.leapt = max(d.leapt, s.ticked, max(0, between)+max(0, during))
 	r.carry(s)
+	d.steppedAt = r.tick
 
 	step := d.owed - d.before
 	undone := clamp(d.unvouched, 0, max(step, lost))

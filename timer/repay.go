@@ -41,7 +41,8 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 		return
 	}
 	// A little that is left of the gain is more likely an error of measure than a leap.
-	if d.unvouched < ofGain.behind+ofStep.behind+drift {
+	hiddenDrift := clamp(arith.Sub(r.tick, d.steppedAt)/slewDivisor, 0, r.blur())
+	if d.unvouched < ofGain.behind+ofStep.behind+drift+hiddenDrift {
 		d.unvouched = min(0, d.unvouched)
 	} else {
 		d.unvouched -= ofGain.behind

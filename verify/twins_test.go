@@ -118,6 +118,11 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			each(25*sec, 24_500_100*us, 24_500_300*us).under("leap clock=tick at=24.5002s by=-1s").and(fast),
 			each(25_010*ms, 24_509_900_040, 24_510_100_120).under("leap clock=tick at=24.51s by=-1.01s"),
 		}},
+		"such drift before a high call": {machine: "tick_period=10ms", excess: rounds * ms, twins: [2]world{
+			each(25*sec, 24_500_000*us, 24_500_100*us, 24_500_150*us, 24_500_300*us).under(
+				"glitch clock=tick at=24.5001s by=25ms call=2", "leap clock=tick at=24.50025s by=-1s").and(fast),
+			each(25_010*ms, 24_509_800_000, 24_509_900_040, 24_509_950_060, 24_510_100_120).under("leap clock=tick at=24.51s by=-1.01s"),
+		}},
 		"leaps that pass for drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
 			each(999_602_499, 999_600*us, 999_602_499).under("leap clock=tick at=0.5s by=400us", "leap clock=tick at=999.601ms by=-400us"),
 			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
@@ -125,6 +130,12 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 		"leaps that a coarse tick hides until they end": {machine: "tick_period=10ms", excess: rounds * 1300 * us, twins: [2]world{
 			each(75*sec, 23_750_200*us, 51_259_700*us, 51_259_800*us).under("leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-30ms").and(fast),
 			each(75_030*ms, 23_759_700_080, 51_280_203_880, 51_280_303_920).under("leap clock=tick at=51.28025s by=-30ms"),
+		}},
+		"such leaps between two steps": {machine: "tick_period=10ms", excess: rounds * 21 * ms, twins: [2]world{
+			each(75*sec, 23_750_200*us, 23_750_300*us, 51_259_700*us, 51_259_800*us).under(
+				"leap clock=tick at=23.75025s by=-5ms", "leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-25ms").and(fast),
+			each(75_030*ms, 23_759_700_080, 23_759_800_120, 51_280_203_880, 51_280_303_920).under(
+				"leap clock=tick at=23.75975s by=-5ms", "leap clock=tick at=51.28025s by=-25ms"),
 		}},
 		"low ticks whose end it hides, beside a high call": {machine: "tick_period=10ms", excess: rounds * 32 * ms, twins: [2]world{
 			each(25*sec, 12_502*ms, 12_507*ms, 12_507_100*us).under("glitch clock=tick at=12.507s by=15ms call=2",
