@@ -14,15 +14,20 @@ import (
 // much of the debt by standing still. Then either no debt is left, and it is where
 // the tick is, or no gain, and it is not ahead of the counter. So it is never
 // further ahead than one of the clocks, however many faults there have been.
+//
+// carry.go borrows, gain.go keeps the count, repay.go pays, and resets.go says when.
 type debt struct {
-	owed, before time.Duration // now, and before the last step
-	steppedAt    time.Duration // the elapsed tick at that step
-	beforeGain   time.Duration // and before a gain since that step, if there was one
-	doubt        doubt         // of the last step, until a gain has met it
-	ahead        time.Duration // and its doubts added up with those of the steps before
-	placed       time.Duration // how much later samples have added to that step
-	unvouched    time.Duration // the gain on the counter; below 0 if a little too much was paid
+	owed      time.Duration
+	unvouched time.Duration // the gain on the counter; below 0 if a little too much was paid
 	resets
+
+	// These are of the last step, and tell how near a payment must come to undo it.
+	before     time.Duration // what was owed then
+	beforeGain time.Duration // and before the last gain since, if there was one
+	steppedAt  time.Duration // the elapsed tick
+	placed     time.Duration // how much later samples have added to it
+	doubt      doubt
+	allAhead   time.Duration // doubt.ahead, with that of the other steps since a gain
 }
 
 func (r *rule) carried() bool { return r.debt.owed > 0 }
@@ -44,10 +49,11 @@ func (r *rule) stepBack(s *sample) {
 	d.beginStep()
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	lost := -min(0, between) - min(0, during)
-	if d.doubt = r.doubt(); lost > 0 {
+	if lost > 0 {
 		d.unvouched = arith.Add(max(0, d.unvouched), lost)
 	}
-	d.ahead = clamp(d.ahead+d.doubt.ahead, d.doubt.ahead, max(d.doubt.ahead, r.blur()))
+	d.doubt = r.doubt()
+	d.allAhead = clamp(d.allAhead+d.doubt.ahead, d.doubt.ahead, max(d.doubt.ahead, r.blur()))
 	d.leapt = max(d.leapt, s.ticked, max(0, between)+max(0, during))
 	r.carry(s)
 	d.steppedAt = r.tick

@@ -38,8 +38,8 @@
 // clocks share cannot be seen at all. [FastPath], which Start and Now use, states
 // its own exceptions.
 //
-// Errors can add up where the tick leaps by under 0.1% of the gap between two reads,
-// which passes for drift, or steps back while the counter drifts or a read is
-// preempted. A step back of both clocks that passes for a reset can cost its size
-// once. The file docs/contract.md lists every exception.
+// Errors can add up where the tick leaps by so little that drift could explain it, or
+// steps back while the counter drifts or lies, or a read is preempted. A step back of
+// both clocks that passes for a reset can cost its size once. The file
+// docs/contract.md lists every exception.
 package timer

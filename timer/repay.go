@@ -32,15 +32,15 @@ func (r *rule) doubt() doubt {
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
 	ofStep := d.doubt
-	lean := ofGain.ahead + min(d.ahead, r.blur())
+	lean := ofGain.ahead + min(d.allAhead, r.blur())
 	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + d.placed + r.blur()
-	d.beforeGain, d.returns, d.doubt.ahead, d.ahead, d.placed = d.owed, d.returns-1, 0, 0, 0
+	d.beforeGain, d.returns, d.doubt.ahead, d.allAhead, d.placed = d.owed, d.returns-1, 0, 0, 0
 	r.unslewed = max(0, r.took)
 	r.settle(gain, lean, near)
 	if r.carried() {
 		return
 	}
-	// A little that is left of the gain is more likely an error of measure than a leap.
+	// What is left of the gain is a leap, unless drift or a long sample can explain it.
 	hiddenDrift := clamp(arith.Sub(r.tick, d.steppedAt)/slewDivisor, 0, r.blur())
 	if d.unvouched < ofGain.behind+ofStep.behind+drift+hiddenDrift {
 		d.unvouched = min(0, d.unvouched)
