@@ -50,9 +50,13 @@ func (r *rule) carry(s *sample) {
 
 // catchUp narrows a zone that a carry has widened to below the real tick's. The reading
 // slews back there faster than drift can take it away, so only a fault makes it jump.
-func (r *rule) catchUp(slew, floor time.Duration) {
-	behind := min(floor-r.stretch-r.lead-slew, floor+r.step+r.rate.grain+r.debt.owed)
-	r.under = clamp(behind, r.debt.owed, r.under)
+// It takes the move that was wanted, and returns the one to make.
+func (r *rule) catchUp(by, slew time.Duration) time.Duration {
+	owed, maxLag := r.debt.owed, max(0, r.maxLag)
+	behind := maxLag - r.step - r.stretch - owed - r.lead
+	by = max(by, min(behind, slew))
+	r.under = clamp(owed+min(behind-by, maxLag+r.rate.grain), owed, r.under)
+	return by
 }
 
 // placeStep finishes a carry in a long sample. Later ones show where in it the tick
