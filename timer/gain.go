@@ -12,8 +12,12 @@ const driftDivisor = 1998
 // followAndCount follows a tick that is owed nothing. Its gains on the counter add
 // up until a step back, so each counts for the least that it can have been.
 func (r *rule) followAndCount(s *sample) Correction {
-	lastTook, behind, learnt := max(0, r.took), r.doubt().behind, r.rate.learnt()
+	lastTook, behind, learnt := max(0, r.took), r.mayBeBehind(), r.rate.learnt()
 	c, gap, moved := r.follow(s)
+	if moved == 0 && r.debt.unvouched == 0 { // as in most samples
+		r.debt.leapt = max(r.debt.leapt, s.ticked)
+		return c
+	}
 	if gap > 0 && moved > 0 && r.rate.frequency != r.rate.claimed { // by too little to count as learnt
 		gap = max(gap, r.rate.asClaimed(gap))
 	}
@@ -29,7 +33,7 @@ func (r *rule) followAndCount(s *sample) Correction {
 // counter by a fault, the gain counts for the most that it can have been. It is measured
 // at the claimed rate and by the shortest way, so that it cannot pass for wraps.
 func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
-	lastTook, behind, learnt := r.took, r.doubt().behind, r.rate.learnt()
+	lastTook, behind, learnt := r.took, r.mayBeBehind(), r.rate.learnt()
 	ticked, gap, took := min(s.ticked, longestStep), r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	if lastTook < 0 && gap >= -lastTook { // the counter lied in the last sample, and has come back
 		gap += lastTook

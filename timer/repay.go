@@ -18,13 +18,16 @@ func (r *rule) blur() time.Duration { return 2*r.step + r.rate.grain }
 type doubt struct{ ahead, behind time.Duration }
 
 func (r *rule) doubt() doubt {
-	took := max(0, r.took)
-	knownToFollowTheTick := clamp(r.minLag+r.over, 0, took)
-	d := doubt{r.unslewed - knownToFollowTheTick, clamp(took-r.unslewed, 0, took)}
-	if band := r.step + r.rate.grain/2; !r.exact() && r.unslewed <= -band-r.under { // drift has taken it there
-		d.behind += band
+	knownToFollowTheTick := clamp(r.minLag+r.over, 0, max(0, r.took))
+	return doubt{r.unslewed - knownToFollowTheTick, r.mayBeBehind()}
+}
+
+func (r *rule) mayBeBehind() time.Duration {
+	behind := max(0, r.took-max(0, r.unslewed))
+	if band := r.step + r.rate.grain>>1; r.unslewed <= -band-r.under && !r.exact() { // drift has taken it there
+		behind += band
 	}
-	return d
+	return behind
 }
 
 // comeBack takes a gain for the end of the last step. A long sample before that step
