@@ -82,6 +82,9 @@ func (r *rule) unlearn() {
 	r.rate.set(r.rate.claimed, normalTolerance)
 }
 
+// band is how far from a sound tick an honest counter can be.
+func (r *rule) band() time.Duration { return r.step + r.rate.grain>>1 }
+
 // holdUnslewed keeps the unslewed counter within what the tick allows. Without
 // drift that never moves it; with drift it limits what a carry can add. A
 // widened zone has no floor close under the reading, so this stands in for one.
@@ -90,7 +93,7 @@ func (r *rule) holdUnslewed() {
 		r.unslewed = r.lead
 		return
 	}
-	band := r.step + r.rate.grain/2
+	band := r.band()
 	r.unslewed = clamp(r.unslewed, -band-r.under, band+r.over+r.took.Abs())
 	if r.over > 0 {
 		r.lead = max(r.lead, min(r.unslewed, r.ceiling, r.minLag+r.over))

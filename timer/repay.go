@@ -8,7 +8,8 @@ import (
 
 // Neither a step nor a gain is measured exactly, and those errors must not add up
 // either. So a payment leans toward the real tick, and one that nearly undoes the
-// last step undoes all of it. Whatever it pays too much or too little stays in the count.
+// last step undoes all of it. What it pays too little stays in the count, and so
+// does up to a blur of what it pays too much.
 
 // blur is how far the tick's lag can make a step differ from its end.
 func (r *rule) blur() time.Duration { return 2*r.step + r.rate.grain }
@@ -24,7 +25,7 @@ func (r *rule) doubt() doubt {
 
 func (r *rule) mayBeBehind() time.Duration {
 	behind := max(0, r.took-max(0, r.unslewed))
-	if band := r.step + r.rate.grain>>1; r.unslewed <= -band-r.under && !r.exact() { // drift has taken it there
+	if band := r.band(); r.unslewed <= -band-r.under && !r.exact() { // drift has taken it there
 		behind += band
 	}
 	return behind
