@@ -61,10 +61,14 @@ func TestTimerErrorsNeverAddUpWhereFaultsOverlap(t *testing.T) {
 		idle := pick(t, "idle first", 0, time.Minute)
 		least := between(d.step+31*us, 100*ms).Draw(t, "least") // a leap under 0.1% of another would pass for drift
 		var longestStep time.Duration
-		for range rapid.IntRange(2, 4).Draw(t, "strobes") {
+		for i := range rapid.IntRange(2, 4).Draw(t, "strobes") {
 			strobe := faults.Glitch{
 				Clock: pick(t, "clock", clocks...), By: signed(between(least, 50*least)).Draw(t, "by"),
 				At: idle + between(every, 50*every).Draw(t, "at"), Every: between(3*every, 9*every).Draw(t, "period"), Reads: pick(t, "reads", 1, 2),
+			}
+			// The counter rounds each lie. Over a count of that is a leap of the tick alone, and passes for drift.
+			if i > 0 && strobe.Clock == faults.Both {
+				strobe.By = d.inWholeCounts(strobe.By)
 			}
 			d.Faults, longestStep = append(d.Faults, strobe), longestStep+strobe.By.Abs()
 		}
@@ -112,6 +116,15 @@ func (d *draft) withPassingFaults(sizes *rapid.Generator[time.Duration], clocks 
 	}
 	d.Reads = scenario.Reads{Every: every, For: at + 20*every}
 	return largest
+}
+
+// inWholeCounts rounds away from zero.
+func (d *draft) inWholeCounts(by time.Duration) time.Duration {
+	whole := arith.Duration(arith.Counts(by.Abs(), d.Machine.Frequency)+1, d.Machine.Frequency) + 1
+	if by < 0 {
+		return -whole
+	}
+	return whole
 }
 
 // largestLie returns how far from true time either clock is at any read.

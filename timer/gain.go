@@ -6,9 +6,6 @@ import (
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
-// driftDivisor gives a little over 500 ppm of true time, by a counter that is slow by as much.
-const driftDivisor = 1998
-
 // followAndCount follows a tick that is owed nothing. Its gains on the counter add
 // up until a step back, so each counts for the least that it can have been.
 func (r *rule) followAndCount(s *sample) Correction {
@@ -77,18 +74,19 @@ func (d *debt) noteMove(ticked, moved, blur time.Duration) {
 	if d.unvouched == 0 && moved >= 0 {
 		return
 	}
-	least := -blur
-	if moved < least { // the counter has leapt, which must not cancel a later gain
-		least, moved = min(0, d.unvouched), moved-ticked/driftDivisor
+	least, small, drift := -blur, 2*blur, ticked/slewDivisor
+	if moved < least { // the counter has leapt, which hides this gap's drift, and must not cancel a later gain
+		least, small = min(0, d.unvouched), small+drift
 	}
 	d.unvouched = clamp(arith.Add(d.unvouched, moved), least, max(0, d.unvouched))
-	if d.unvouched <= 2*blur {
-		d.unvouched -= clamp(d.unvouched, -ticked/slewDivisor, ticked/slewDivisor)
+	if d.unvouched <= small {
+		d.unvouched -= clamp(d.unvouched, -drift, drift)
 	}
 }
 
 // leastGain returns how much of a move of the tick neither its lag nor drift can explain.
 func (r *rule) leastGain(ticked, counted time.Duration) time.Duration {
+	const driftDivisor = 1998 // a little over 500 ppm of true time, by a counter that is slow by as much
 	return min(ticked, longestStep) - counted - r.step - r.rate.grain - max(0, counted)/driftDivisor
 }
 
