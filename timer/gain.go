@@ -32,10 +32,7 @@ func (r *rule) followAndCount(s *sample) Correction {
 func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	lastTook, behind, learnt := r.took, r.mayBeBehind(), r.rate.learnt()
 	ticked, gap, took := min(s.ticked, longestStep), r.counted(r.counter, s.before), r.counted(s.before, s.after)
-	if lastTook < 0 && gap >= -lastTook { // the counter lied in the last sample, and has come back
-		gap += lastTook
-	}
-	gain = max(0, ticked-gap-r.unslewed)
+	gain = max(0, ticked-gap-min(0, took)-r.unslewed)
 
 	var sure bool
 	switch {
@@ -80,7 +77,7 @@ func (d *debt) noteMove(ticked, moved, blur time.Duration) {
 	}
 	d.unvouched = clamp(arith.Add(d.unvouched, moved), least, max(0, d.unvouched))
 	if d.unvouched <= small {
-		d.unvouched -= clamp(d.unvouched, -drift, drift)
+		d.unvouched -= clamp(d.unvouched, 0, drift)
 	}
 }
 
