@@ -73,7 +73,9 @@ func (r *rule) repay(left, owed time.Duration) {
 	d := &r.debt
 	unslewed := clamp(arith.Add(r.unslewed, left-owed), -r.stretch, r.step+max(0, r.took))
 	d.unvouched = max(-r.blur(), arith.Sub(d.unvouched, arith.Add(d.owed-owed, r.unslewed-unslewed)))
-	r.tick, d.owed = arith.Sub(r.tick, d.owed-owed), owed
+	r.tick, r.healer.stepsUntil = arith.Sub(r.tick, d.owed-owed), arith.Sub(r.healer.stepsUntil, d.owed-owed)
+	r.rate.history.forget()
+	d.owed = owed
 	if owed == left && owed > 0 && min(r.over, r.took) > r.step { // the step has yet to be placed in its sample
 		return
 	}
