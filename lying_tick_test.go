@@ -3,6 +3,7 @@ package tickproof_test
 // What the timer promises when the tick is not sound.
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -59,18 +60,19 @@ func TestTimerErrorsNeverAddUpWhereFaultsOverlap(t *testing.T) {
 		d.Machine.CounterBits, d.Machine.TickBits = 64, 64
 		clocks := []faults.Clock{faults.Tick, faults.Counter, faults.Both}[:rapid.IntRange(1, 3).Draw(t, "clocks")]
 		idle := pick(t, "idle first", 0, time.Minute)
-		least := between(d.step+31*us, 100*ms).Draw(t, "least") // a leap under 0.1% of another would pass for drift
+		least := between(d.step+31*us, 100*ms).Draw(t, "least")
 		var longestStep time.Duration
-		for i := range rapid.IntRange(2, 4).Draw(t, "strobes") {
+		moves := []move{{}}
+		for range rapid.IntRange(2, 4).Draw(t, "strobes") {
 			strobe := faults.Glitch{
 				Clock: pick(t, "clock", clocks...), By: signed(between(least, 50*least)).Draw(t, "by"),
 				At: idle + between(every, 50*every).Draw(t, "at"), Every: between(3*every, 9*every).Draw(t, "period"), Reads: pick(t, "reads", 1, 2),
 			}
-			// The counter rounds each lie. Over a count of that is a leap of the tick alone, and passes for drift.
-			if i > 0 && strobe.Clock == faults.Both {
-				strobe.By = d.inWholeCounts(strobe.By)
-			}
 			d.Faults, longestStep = append(d.Faults, strobe), longestStep+strobe.By.Abs()
+			moves = d.withOrWithout(strobe, moves)
+		}
+		if slices.ContainsFunc(moves, d.passesForDrift) {
+			t.Skip("the contract excepts such a leap")
 		}
 		for i := range time.Duration(1000) {
 			d.Reads.At = append(d.Reads.At, idle+i*every)
@@ -118,13 +120,28 @@ func (d *draft) withPassingFaults(sizes *rapid.Generator[time.Duration], clocks 
 	return largest
 }
 
-// inWholeCounts rounds away from zero.
-func (d *draft) inWholeCounts(by time.Duration) time.Duration {
-	whole := arith.Duration(arith.Counts(by.Abs(), d.Machine.Frequency)+1, d.Machine.Frequency) + 1
-	if by < 0 {
-		return -whole
+// A move is how far the two clocks can jump between reads.
+type move struct{ tick, counter time.Duration }
+
+// withOrWithout adds the moves in which a strobe begins or ends too.
+func (d *draft) withOrWithout(strobe faults.Glitch, moves []move) []move {
+	var by move
+	if strobe.Clock != faults.Counter {
+		by.tick = strobe.By
 	}
-	return whole
+	if f := d.Machine.Frequency; strobe.Clock != faults.Tick {
+		by.counter = arith.SignedDuration(int64(arith.Counts(strobe.By, f)), f)
+	}
+	for _, m := range moves {
+		moves = append(moves, move{m.tick + by.tick, m.counter + by.counter}, move{m.tick - by.tick, m.counter - by.counter})
+	}
+	return moves
+}
+
+// passesForDrift reports whether the tick gains on the counter by over a count, but by under 0.1%.
+func (d *draft) passesForDrift(m move) bool {
+	gain := m.tick - m.counter
+	return gain > d.twoCounts()/2 && gain <= m.tick/1000
 }
 
 // largestLie returns how far from true time either clock is at any read.

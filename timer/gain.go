@@ -9,16 +9,19 @@ import (
 // followAndCount follows a tick that is owed nothing. Its gains on the counter add
 // up until a step back, so each counts for the least that it can have been.
 func (r *rule) followAndCount(s *sample) Correction {
-	lastTook, behind, learnt := max(0, r.took), r.mayBeBehind(), r.rate.learnt()
+	lastTook, behind, learnt, counts := max(0, r.took), r.mayBeBehind(), r.rate.learnt(), r.rate.counted
 	c, gap, moved := r.follow(s)
 	if moved == 0 && r.debt.unvouched == 0 { // as in most samples
 		r.debt.leapt = max(r.debt.leapt, s.ticked)
 		return c
 	}
-	if gap > 0 && moved > 0 && r.rate.frequency != r.rate.claimed { // by too little to count as learnt
-		gap = max(gap, r.rate.asClaimed(gap))
+	if moved > 0 { // the counter may be back at its claimed rate
+		byRate := max(0, r.rate.claimedTime(int64(r.rate.counted-counts))-gap-r.took)
+		gap, moved = gap+byRate, max(0, moved-byRate)
 	}
-	if moved > 0 && !learnt && !r.counterUnknown && (r.correcting(c) || r.leastGain(s.ticked, lastTook+gap+r.took.Abs()) > 0) {
+	// A learnt rate alone can make either sign of a gain, but not both.
+	stepped, beyondDrift := r.correcting(c), r.leastGain(s.ticked, lastTook+gap+r.took.Abs()) > 0
+	if moved > 0 && !r.counterUnknown && (stepped && beyondDrift || !learnt && (stepped || beyondDrift)) {
 		r.debt.noteGain(s.ticked, moved-behind)
 	} else {
 		r.debt.noteMove(s.ticked, moved, r.blur())
@@ -90,5 +93,5 @@ func (r *rule) leastGain(ticked, counted time.Duration) time.Duration {
 // counted returns the shortest time from one value of the counter to another, at its
 // claimed rate.
 func (r *rule) counted(from, to uint64) time.Duration {
-	return clamp(arith.SignedDuration(arith.Step(from, to, r.counterMask), r.rate.claimed), -longestStep, longestStep)
+	return r.rate.claimedTime(arith.Step(from, to, r.counterMask))
 }
