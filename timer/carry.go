@@ -71,13 +71,15 @@ func (r *rule) placeStep(s *sample) {
 	}
 }
 
-// unlearn drops a rate that was learnt from a tick that lies. The last sample may
-// have held a leap of the counter, which that rate must not magnify.
+// unlearn drops a rate that was learnt from a tick that lies. That rate must not
+// magnify a leap of the counter within the last sample, or its rounding.
 func (r *rule) unlearn() {
-	if rate := &r.rate; r.took > 0 && rate.learnt() && rate.frequency < rate.claimed {
-		took := rate.asClaimed(r.took)
-		r.shift(-clamp(r.unslewed, 0, r.took-took)) // unless a correction has dropped it already
-		r.took = took
+	if rate := &r.rate; rate.learnt() && rate.frequency < rate.claimed {
+		took := max(0, r.took)
+		magnified := took - rate.asClaimed(took)
+		r.shift(-clamp(r.unslewed, 0, magnified)) // unless a correction has dropped it already
+		most := r.step + r.stretch + r.over + took - magnified
+		r.lead, r.unslewed, r.took = min(r.lead, most), min(r.unslewed, most), r.took-magnified
 	}
 	r.rate.set(r.rate.claimed, normalTolerance)
 }

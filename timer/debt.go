@@ -64,7 +64,8 @@ func (r *rule) stepBack(s *sample) {
 	case beforeGain > 0 && left >= beforeGain && left-beforeGain <= r.blur(): // it nearly undoes that gain
 		r.repay(left, beforeGain)
 	case undone > 0 && (waiting || d.mayEndALeap(s.steppedBack, r.blur())):
-		r.settle(undone, 0, r.blur()+min(0, d.doubt.ahead))
+		rounded := min(lost, r.rate.grain>>1) // a step of the counter is in whole counts
+		r.settle(undone, 0, r.step+r.band()+rounded+min(0, d.doubt.ahead))
 	case s.ticked >= s.steppedBack && step <= min(s.steppedBack/2, r.blur()): // only the fast path saw the leap
 		r.settle(0, 0, r.blur())
 	}
