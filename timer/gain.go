@@ -76,7 +76,7 @@ func (d *debt) noteMove(ticked, moved, blur time.Duration) {
 	}
 	least, small, drift := -blur, 2*blur, ticked/slewDivisor
 	if moved < least { // the counter has leapt, which hides this gap's drift, and must not cancel a later gain
-		least, small = min(0, d.unvouched), small+drift
+		least, small = min(0, d.unvouched), small+2*drift
 	}
 	d.unvouched = clamp(arith.Add(d.unvouched, moved), least, max(0, d.unvouched))
 	if d.unvouched <= small {

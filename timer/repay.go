@@ -18,10 +18,7 @@ func (r *rule) blur() time.Duration { return 2*r.step + r.rate.grain }
 // sample alone. A step that is measured from it is out by as much, and so is a gain.
 type doubt struct{ ahead, behind time.Duration }
 
-func (r *rule) doubt() doubt {
-	knownToFollowTheTick := clamp(r.minLag+r.over, 0, max(0, r.took))
-	return doubt{r.unslewed - knownToFollowTheTick, r.mayBeBehind()}
-}
+func (r *rule) doubt() doubt { return doubt{r.unslewed, r.mayBeBehind()} }
 
 func (r *rule) mayBeBehind() time.Duration {
 	behind := max(0, r.took-max(0, r.unslewed))
