@@ -10,6 +10,9 @@ import (
 // up until a step back, so each counts for the least that it can have been.
 func (r *rule) followAndCount(s *sample) Correction {
 	lastTook, behind, learnt, counts := max(0, r.took), r.mayBeBehind(), r.rate.learnt(), r.rate.counted
+	if learnt {
+		lastTook = max(lastTook, r.rate.asClaimed(lastTook))
+	}
 	c, gap, moved := r.follow(s)
 	if moved == 0 && r.debt.unvouched == 0 { // as in most samples
 		r.debt.leapt = max(r.debt.leapt, s.ticked)

@@ -33,7 +33,7 @@ func (r *rule) mayBeBehind() time.Duration {
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
 	ofStep := d.doubt
-	lean := ofGain.ahead + min(d.allAhead, r.blur())
+	lean := r.step + ofGain.ahead + min(d.allAhead, r.blur())
 	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + d.placed + r.blur()
 	d.beforeGain, d.returns, d.doubt.ahead, d.allAhead, d.placed = d.owed, d.returns-1, 0, 0, 0
 	r.unslewed = max(0, r.took)
