@@ -63,8 +63,11 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	return c, 0
 }
 
-// correcting reports whether the reading may have stepped, and not just slewed.
-func (r *rule) correcting(c Correction) bool { return c.Kind != 0 || r.tick < r.healer.stepsUntil }
+// correcting reports whether the reading may have stepped ahead of the counter, and not
+// just slewed. Healing after the counter has leapt only gives back part of what was cut.
+func (r *rule) correcting(c Correction) bool {
+	return c.Kind != 0 || r.tick < r.healer.stepsUntil && r.healer.skipped > 0
+}
 
 func (d *debt) noteGain(ticked, gain time.Duration) {
 	d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, gain)), arith.Add(d.leapt, ticked)
