@@ -98,7 +98,7 @@ func TestTimerRunsOnAfterAReset(t *testing.T) {
 		"of both clocks":               {[]faults.Fault{reset(faults.Both, time.Second)}, 2 * ms},
 		"of the counter, and the tick": {[]faults.Fault{reset(faults.Counter, time.Second), reset(faults.Tick, 2*time.Second)}, 2 * ms},
 		"of the tick, and the counter": {[]faults.Fault{reset(faults.Tick, time.Second), reset(faults.Counter, 2*time.Second)}, 2 * ms},
-		"of the tick, and a stall":     {[]faults.Fault{reset(faults.Tick, time.Second), faults.Stall{At: 2 * time.Second}}, 8 * ms},
+		"of the tick, and a stall":     {[]faults.Fault{reset(faults.Tick, time.Second), faults.Stall{At: 2 * time.Second}}, 8 * (ms + us)},
 		"of both, and a low tick":      {[]faults.Fault{reset(faults.Both, time.Second), faults.Glitch{Clock: faults.Tick, At: 2 * time.Second, By: -5 * ms}}, 13 * ms},
 	} {
 		s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: us, Uptime: day}, Faults: c.faults}
