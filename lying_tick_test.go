@@ -87,6 +87,36 @@ func TestTimerErrorsNeverAddUpWhereFaultsOverlap(t *testing.T) {
 	})
 }
 
+// Each leap of the counter hides its gap's drift. Were that taken from the timer's
+// count of its gains every time, the reading would creep ahead.
+func TestTimerDoesNotCreepBesideLeapsOfTheCounter(t *testing.T) {
+	const start, every = time.Minute, 512_007
+	s := scenario.Scenario{Machine: source.Machine{Frequency: 3_579_545, TickPeriod: 1}, Faults: []faults.Fault{
+		faults.Glitch{At: start + 2_048_031, By: -512_006, Reads: 2, Every: 1_536_025},
+		faults.Glitch{At: start + 1_024_030, By: 512_008, Reads: 2, Every: 3_072_043, Clock: faults.Tick},
+		faults.Glitch{At: start + 2_048_032, By: 16_384_193, Reads: 2, Every: 3_072_612},
+	}}
+	for i := range time.Duration(1000) {
+		s.Reads.At = append(s.Reads.At, start+i*every)
+	}
+	m := measure(t, builtin("tickproof"), s)
+	assert.LessOrEqual(t, m.worst, largestLie(t, s)+m.verdict.Bound)
+}
+
+func TestHighTicksDoNotAddUpBesideAWrongRate(t *testing.T) {
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, TickPeriod: us},
+		Reads:   scenario.Reads{Every: ms, For: 40 * time.Second},
+		Faults: []faults.Fault{
+			faults.Rate{Factor: 2},
+			faults.Glitch{Clock: faults.Tick, At: 10 * time.Second, By: time.Second, Every: 5 * time.Second}, // time to learn the rate
+		},
+	}
+	for _, form := range exactForms() {
+		assert.Less(t, measure(t, form, s).worst, time.Second+2*ms, form.Name)
+	}
+}
+
 // Standing still for the whole of a step would keep errors from adding up, and
 // after these faults it would stop the timer for a day.
 func TestTimerRunsOnAfterAReset(t *testing.T) {

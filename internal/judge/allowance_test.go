@@ -144,6 +144,23 @@ func TestTheErrorOfAStepStaysIfTheLeapThatItEndsWasUnseen(t *testing.T) {
 	gaining(bound+501).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
 }
 
+func TestAHighCallDoesNotUseUpEarlierDrift(t *testing.T) {
+	const high, back, counts = "glitch clock=tick at=0.5s by=2ms call=2", "leap clock=tick at=1s by=-1h", 2
+	under(high, back).endsAt(t, judge.Bounded, -bound-2*ms-counts)
+	under(high, back, "drift ppm=1").endsAt(t, judge.Bounded, -bound-2*ms-counts-us) // a whole second of it
+	under(high, back, "leap at=0.5s by=1us").endsAt(t, judge.Bounded, -bound-2*ms-counts)
+}
+
+func TestAHighCallDoesNotShowThatALowTickHasEnded(t *testing.T) {
+	const counts, blur = 2, bound + 2
+	low := func(by time.Duration) run {
+		return under("leap at=1us by=1ms", fmt.Sprintf("leap clock=tick at=10us by=-%dns for=10us", by),
+			"glitch clock=tick at=20us by=2ms call=2").each(us).until(30 * us)
+	}
+	low(bound).endsAt(t, judge.Bounded, -bound-counts-2*blur) // the step and the call each leave their error
+	low(bound+1).endsAt(t, judge.Bounded, -bound-counts)
+}
+
 func TestStepsThatEndTogetherMayHaveBeenMeasuredShort(t *testing.T) {
 	const counts, blur = 2, bound + 2
 	steps := []string{"leap at=0.1s by=1ms every=200ms for=500ms", "leap clock=tick at=0.2s by=-10ms every=200ms for=500ms", "leap clock=tick at=0.7s by=30ms"}
