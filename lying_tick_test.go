@@ -117,6 +117,19 @@ func TestHighTicksDoNotAddUpBesideAWrongRate(t *testing.T) {
 	}
 }
 
+// Each read takes several wraps of the counter, so the tick is all that the timer has.
+func TestLowTicksDoNotAddUpWhereTheCounterIsOfNoUse(t *testing.T) {
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, CounterBits: 24, TickPeriod: us},
+		Reads:   scenario.Reads{Every: 100 * ms, For: 10 * time.Second},
+		Faults:  []faults.Fault{faults.Slow{By: 1100 * us}, faults.Glitch{Clock: faults.Tick, At: 250 * ms, By: -time.Second, Every: time.Second}},
+	}
+	for _, form := range exactForms() {
+		m := measure(t, form, s)
+		assert.LessOrEqual(t, m.last, m.verdict.Bound, form.Name)
+	}
+}
+
 // Standing still for the whole of a step would keep errors from adding up, and
 // after these faults it would stop the timer for a day.
 func TestTimerRunsOnAfterAReset(t *testing.T) {

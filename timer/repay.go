@@ -50,6 +50,17 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	}
 }
 
+// comeBackUnmeasured is for a blurred sample. No counter vouches for the tick's move,
+// so all of it may be the end of a step. It returns how much of the move it has paid.
+func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
+	if d.owed == 0 || !d.mayBeComingBack(ticked, true) {
+		return 0
+	}
+	paid = min(ticked, d.owed)
+	d.owed, d.returns = d.owed-paid, d.returns-1
+	return paid
+}
+
 // settle pays an amount, and up to lean more. If the amount brings the debt near to
 // what it was before the last step, or to nothing, it goes the rest of the way. It
 // never leans past either.
