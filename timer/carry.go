@@ -84,8 +84,11 @@ func (r *rule) unlearn() {
 	r.rate.set(r.rate.claimed, normalTolerance)
 }
 
-// band is how far from a sound tick an honest counter can be.
-func (r *rule) band() time.Duration { return r.step + r.rate.grain>>1 }
+// band is how far from a sound tick an honest counter can be. Drift may draw out the count that is under way.
+func (r *rule) band() time.Duration {
+	count := r.rate.grain >> 1
+	return r.step + count + count/slewDivisor
+}
 
 // holdUnslewed keeps the unslewed counter within what the tick allows. Without
 // drift that never moves it; with drift it limits what a carry can add. A
