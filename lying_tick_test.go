@@ -19,12 +19,16 @@ import (
 )
 
 // However many faults come and go again, on the tick or on both clocks, the error
-// stays within the largest of them plus the bound.
+// stays within the largest of them plus the bound. Those of over half the counter's
+// wrap can add one wrap.
 func TestTimerErrorsNeverAddUp(t *testing.T) {
 	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
-		d := wideMachine(t)
+		d := machineThatWrapsSlowly(t)
 		clocks := [][]faults.Clock{{faults.Tick}, {faults.Both}, {faults.Tick, faults.Both}}[rapid.IntRange(0, 2).Draw(t, "clocks")]
 		largest := d.withPassingFaults(signed(between(d.step+31*us, time.Minute)), clocks...)
+		if wrap := arith.Duration(arith.Mask(d.Machine.CounterBits), d.Machine.Frequency); largest+d.Reads.Every >= wrap/2 {
+			largest += wrap
+		}
 		m := measure(t, ours, d.Scenario)
 		require.LessOrEqual(t, m.worst, largest+m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
 	})
@@ -33,7 +37,7 @@ func TestTimerErrorsNeverAddUp(t *testing.T) {
 // After a low tick and an honest counter, the error is within the bound.
 func TestTimerIsLeftNoErrorByALowTick(t *testing.T) {
 	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
-		d := wideMachine(t)
+		d := machineThatWrapsSlowly(t)
 		d.withPassingFaults(rapid.Map(between(d.step+31*us, time.Minute), func(by time.Duration) time.Duration { return -by }), faults.Tick)
 		m := measure(t, ours, d.Scenario)
 		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
@@ -101,6 +105,74 @@ func TestTimerDoesNotCreepBesideLeapsOfTheCounter(t *testing.T) {
 	}
 	m := measure(t, builtin("tickproof"), s)
 	assert.LessOrEqual(t, m.worst, largestLie(t, s)+m.verdict.Bound)
+}
+
+// These have each exceeded the largest lie in some form of the timer.
+func TestStrobesThatOverlapDoNotAddUp(t *testing.T) {
+	const start = time.Minute
+	strobe := func(clock faults.Clock, by, first, period time.Duration, reads int) faults.Fault {
+		return faults.Glitch{Clock: clock, By: by, At: start + first, Every: period, Reads: reads}
+	}
+	for name, c := range map[string]struct {
+		frequency uint64
+		every     time.Duration
+		faults    []faults.Fault
+	}{
+		"a leap that only the fast path met ends in pieces": {3_579_545, us, []faults.Fault{
+			strobe(faults.Tick, 124*us, 2*us, 3*us, 2), strobe(faults.Tick, 62*us, 2*us, 3*us, 1), strobe(faults.Counter, 124*us, us, 3*us, 1),
+		}},
+		"a count is far longer than a step of the tick": {32_768, 76_354, []faults.Fault{
+			strobe(faults.Tick, 1_018_632, 3*76_354, 5*76_354, 2), strobe(faults.Both, 1_018_632, 76_354, 5*76_354, 2),
+		}},
+	} {
+		s := scenario.Scenario{Machine: source.Machine{Frequency: c.frequency, TickPeriod: 1}, Faults: c.faults}
+		for i := range time.Duration(1000) {
+			s.Reads.At = append(s.Reads.At, start+i*c.every)
+		}
+		for _, form := range everyForm() {
+			m := measure(t, form, s)
+			assert.LessOrEqual(t, m.worst, largestLie(t, s)+m.verdict.Bound+arith.Duration(2, c.frequency), "%s: %s", name, form.Name)
+		}
+	}
+}
+
+func TestLowTicksLeaveNoMoreErrorThanTheTicksLag(t *testing.T) {
+	low := func(by, at, length time.Duration) faults.Fault {
+		return faults.Leap{Clock: faults.Tick, By: -by, At: at, For: length}
+	}
+	for name, c := range map[string]struct {
+		until  time.Duration
+		faults []faults.Fault
+	}{
+		"down many steps, and up again": {200 * ms, []faults.Fault{
+			faults.Leap{Clock: faults.Tick, By: -time.Second, At: 10 * ms, Every: ms, For: 40 * ms},
+			faults.Leap{Clock: faults.Tick, By: time.Second, At: 100 * ms, Every: ms, For: 40 * ms},
+		}},
+		"nearly as low as the last": {6 * ms, []faults.Fault{low(80*ms, 2*ms, ms), low(50*ms, 4*ms, ms)}},
+	} {
+		s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 15625 * us, Uptime: time.Hour + 15*ms}, Reads: scenario.Reads{Every: ms, For: c.until}, Faults: c.faults}
+		for _, form := range everyForm() {
+			assert.LessOrEqual(t, measure(t, form, s).last, s.Machine.TickPeriod, "%s: %s", name, form.Name)
+		}
+	}
+}
+
+// The counter wraps in every gap, so it cannot show the first leap, which is carried.
+func TestTicksDoNotAddUpWhereTheCounterAlwaysWraps(t *testing.T) {
+	const every, largest = 10 * ms, 525 << 24 // whole wraps
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, CounterBits: 24, TickPeriod: us},
+		Reads:   scenario.Reads{Every: every, For: time.Second},
+		Faults: []faults.Fault{
+			faults.Leap{Clock: faults.Tick, By: largest, At: 95 * ms, For: every},
+			faults.Leap{Clock: faults.Tick, By: -5 * time.Second, At: 115 * ms, For: every},
+			faults.Leap{Clock: faults.Tick, By: 500 * ms, At: 505 * ms, For: every},
+		},
+	}
+	for _, form := range exactForms() {
+		m := measure(t, form, s)
+		assert.LessOrEqual(t, m.worst, largest+m.verdict.Bound, form.Name)
+	}
 }
 
 func TestHighTicksDoNotAddUpBesideAWrongRate(t *testing.T) {

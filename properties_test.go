@@ -133,15 +133,21 @@ func TestEachPropertyHasABaselineThatBreaksIt(t *testing.T) {
 	}
 }
 
-// checkAnyForm draws one of the built-in forms of our timer, or what timer.New gives
-// with no options.
-func checkAnyForm(t *testing.T, property func(*rapid.T, verify.Subject)) {
-	forms := []verify.Subject{timerWith()}
+// everyForm is our timer as it is built in, and what timer.New gives with and without Exact.
+func everyForm() []verify.Subject {
+	exact := timerWith(timer.Exact())
+	exact.Name += " with Exact"
+	forms := []verify.Subject{timerWith(), exact}
 	for _, sub := range verify.Builtins() {
 		if strings.HasPrefix(sub.Name, "tickproof") {
 			forms = append(forms, sub)
 		}
 	}
+	return forms
+}
+
+func checkAnyForm(t *testing.T, property func(*rapid.T, verify.Subject)) {
+	forms := everyForm()
 	rapid.Check(t, func(t *rapid.T) {
 		form := forms[rapid.IntRange(0, len(forms)-1).Draw(t, "form")]
 		t.Log(form.Name)

@@ -64,7 +64,7 @@ func (r *rule) catchUp(by, slew time.Duration) time.Duration {
 func (r *rule) placeStep(s *sample) {
 	counterGained := r.counted(r.counter, s.before) - min(s.ticked, longestStep)
 	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
-		r.tick, r.debt.owed, r.debt.placed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by), r.debt.placed+by
+		r.tick, r.debt.owed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by)
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)
@@ -76,7 +76,7 @@ func (r *rule) placeStep(s *sample) {
 func (r *rule) unlearn() {
 	if rate := &r.rate; rate.learnt() && rate.frequency < rate.claimed {
 		took := max(0, r.took)
-		magnified := took - rate.asClaimed(took)
+		magnified := max(0, took-rate.claimedTime(max(0, r.tookCounts)))
 		r.shift(-clamp(r.unslewed, 0, magnified)) // unless a correction has dropped it already
 		most := r.step + r.stretch + r.over + took - magnified
 		r.lead, r.unslewed, r.took = min(r.lead, most), min(r.unslewed, most), r.took-magnified
@@ -94,8 +94,8 @@ func (r *rule) band() time.Duration {
 // drift that never moves it; with drift it limits what a carry can add. A
 // widened zone has no floor close under the reading, so this stands in for one.
 func (r *rule) holdUnslewed() {
-	if r.exact() {
-		r.unslewed = r.lead
+	if count := r.rate.grain >> 1; r.exact() { // a fine tick cuts the reading within a count
+		r.unslewed = clamp(r.unslewed, r.lead-count, r.lead+count)
 		return
 	}
 	band := r.band()

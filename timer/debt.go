@@ -21,51 +21,52 @@ type debt struct {
 	unvouched time.Duration // the gain on the counter; below 0 if a little too much was paid
 	resets
 
-	// These are of the last step, and tell how near a payment must come to undo it.
-	before     time.Duration // what was owed then
-	beforeGain time.Duration // and before the last gain since, if there was one
-	steppedAt  time.Duration // the elapsed tick
-	placed     time.Duration // how much later samples have added to it
-	doubt      doubt
-	allAhead   time.Duration // doubt.ahead, with that of the other steps since a gain
+	// A move that nearly undoes the last one goes back to how things stood before it.
+	last       lastStep
+	beforeGain time.Duration // what was owed before the last gain since that step, if there was one
+}
+
+// lastStep is the tick's latest step back.
+type lastStep struct {
+	before, after time.Duration // what was owed
+	doubt         doubt
 }
 
 func (r *rule) carried() bool { return r.debt.owed > 0 }
 
-func (d *debt) beginStep() {
-	d.before, d.beforeGain, d.placed, d.returns = d.owed, 0, 0, returnsPerStep
+func (d *debt) beginStep(doubt doubt) {
+	d.last, d.beforeGain = lastStep{before: d.owed, doubt: doubt}, 0
+	d.awaitReturn(d.owed > 0)
 }
 
 // owe is for a step back with no counter value to carry it from.
 func (d *debt) owe(step time.Duration) {
-	d.beginStep()
+	d.beginStep(doubt{})
 	d.owed = arith.Add(d.owed, step)
+	d.last.after = d.owed
 }
 
 // stepBack carries the elapsed tick, but for as much of the step as may end a leap.
 func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	waiting, beforeGain := min(d.owed, d.unvouched) > 0, d.beforeGain
-	d.beginStep()
+	d.beginStep(r.doubt())
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	lost := -min(0, between) - min(0, during)
 	if lost > 0 {
 		d.unvouched = arith.Add(max(0, d.unvouched), lost)
 	}
-	d.doubt = r.doubt()
-	d.allAhead = clamp(d.allAhead+d.doubt.ahead, d.doubt.ahead, max(d.doubt.ahead, r.blur()))
 	d.leapt = max(d.leapt, s.ticked, max(0, between)+max(0, during))
 	r.carry(s)
-	d.steppedAt = r.tick
+	d.last.after = d.owed
 
-	step := d.owed - d.before
+	step := d.owed - d.last.before
 	undone := clamp(d.unvouched, 0, max(step, lost))
 	switch left := d.owed - undone; {
-	case beforeGain > 0 && left >= beforeGain && left-beforeGain <= r.blur(): // it nearly undoes that gain
+	case beforeGain > 0 && r.nearlyUndoes(left, beforeGain, undone):
 		r.repay(left, beforeGain)
 	case undone > 0 && (waiting || d.mayEndALeap(s.steppedBack, r.blur())):
-		rounded := min(lost, r.rate.grain>>1) // a step of the counter is in whole counts
-		r.settle(undone, 0, r.step+r.band()+rounded+min(0, d.doubt.ahead))
+		r.settle(undone, 0, r.step+r.band())
 	case s.ticked >= s.steppedBack && step <= min(s.steppedBack/2, r.blur()): // only the fast path saw the leap
 		r.settle(0, 0, r.blur())
 	}
@@ -74,18 +75,16 @@ func (r *rule) stepBack(s *sample) {
 // followInDebt follows the tick, and then takes back what may be undoing a step.
 func (r *rule) followInDebt(s *sample) Correction {
 	d := &r.debt
-	r.placeStep(s)
-	was, doubt, ticked := *d, r.doubt(), min(s.ticked, longestStep)
+	was, doubt := *d, r.doubt()
 	c, gain := r.followAndMeasure(s)
 	if d.unvouched > 0 || gain > 0 { // any gap may be both clocks coming back
-		d.leapt = arith.Add(was.leapt, ticked)
+		d.leapt = arith.Add(was.leapt, s.ticked)
 	}
-	switch undone := min(max(d.unvouched, gain), d.leapt, max(gain, ticked)); {
-	case undone == 0 || !was.mayBeComingBack(ticked, gain > 0):
+	switch undone := min(max(d.unvouched, gain), d.leapt, max(gain, s.ticked)); {
+	case undone == 0 || !was.mayBeComingBack(s.ticked, gain):
 	case gain > 0:
-		r.comeBack(undone, doubt, ticked/slewDivisor)
+		r.comeBack(undone, doubt, s.ticked/slewDivisor)
 	default: // a payment that has waited
-		r.unslewed = max(r.unslewed, r.lead) // what lies between them is drift
 		r.settle(undone, 0, min(undone, r.blur()))
 	}
 	return c

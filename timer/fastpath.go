@@ -78,9 +78,10 @@ func (g *guard) counterWindow(reading time.Duration) window {
 	}
 }
 
-// tickWindow starts at the check just made.
+// tickWindow starts at the check just made. One that was preempted will not do: a
+// step back would be measured from it, and it cannot say when it met the tick.
 func (g *guard) tickWindow() tickWindow {
-	if !g.fastPathOpen() || !g.tickSuffices() {
+	if !g.fastPathOpen() || !g.tickSuffices() || g.rule.took > Window {
 		return tickWindow{}
 	}
 	start, unit := g.rule.tick, g.traits.TickUnit

@@ -11,7 +11,7 @@ import (
 func (r *rule) followAndCount(s *sample) Correction {
 	lastTook, behind, learnt, counts := max(0, r.took), r.mayBeBehind(), r.rate.learnt(), r.rate.counted
 	if learnt {
-		lastTook = max(lastTook, r.rate.asClaimed(lastTook))
+		lastTook = max(lastTook, r.rate.claimedTime(r.tookCounts))
 	}
 	c, gap, moved := r.follow(s)
 	if moved == 0 && r.debt.unvouched == 0 { // as in most samples
@@ -22,12 +22,11 @@ func (r *rule) followAndCount(s *sample) Correction {
 		byRate := max(0, r.rate.claimedTime(int64(r.rate.counted-counts))-gap-r.took)
 		gap, moved = gap+byRate, max(0, moved-byRate)
 	}
-	// A learnt rate alone can make either sign of a gain, but not both.
-	stepped, beyondDrift := r.correcting(c), r.leastGain(s.ticked, lastTook+gap+r.took.Abs()) > 0
-	if moved > 0 && !r.counterUnknown && (stepped && beyondDrift || !learnt && (stepped || beyondDrift)) {
-		r.debt.noteGain(s.ticked, moved-behind)
+	corrected := c.Kind != 0 && !learnt // a learnt rate alone can cause a correction
+	if d := &r.debt; moved > 0 && !r.counterUnknown && (corrected || r.leastGain(s.ticked, lastTook+gap+r.took.Abs()) > 0) {
+		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-behind)), arith.Add(d.leapt, s.ticked)
 	} else {
-		r.debt.noteMove(s.ticked, moved, r.blur())
+		d.noteMove(s.ticked, moved, r.blur())
 	}
 	return c
 }
@@ -36,41 +35,30 @@ func (r *rule) followAndCount(s *sample) Correction {
 // counter by a fault, the gain counts for the most that it can have been. It is measured
 // at the claimed rate and by the shortest way, so that it cannot pass for wraps.
 func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
-	lastTook, behind, learnt := r.took, r.mayBeBehind(), r.rate.learnt()
-	ticked, gap, took := min(s.ticked, longestStep), r.counted(r.counter, s.before), r.counted(s.before, s.after)
-	gain = max(0, ticked-gap-min(0, took)-r.unslewed)
+	gap, took := r.counted(r.counter, s.before), r.counted(s.before, s.after)
+	gain = max(0, arith.Sub(s.ticked, gap+min(0, took)+r.unslewed))
 
 	var sure bool
-	switch {
-	case !learnt:
-		sure = r.leastGain(ticked, max(0, lastTook)+gap+took.Abs()) > 0
-	case r.leastGain(ticked, r.rate.asClaimed(lastTook.Abs()+r.rate.grain)+gap+max(0, took)+ticked/slewDivisor) > 0:
-		sure = max(ticked, ticked-gap) > r.rate.wrap/4 // or else a correction will show it
+	switch lastTook := r.rate.claimedTime(r.tookCounts); {
+	case !r.rate.learnt():
+		sure = r.leastGain(s.ticked, max(0, lastTook)+gap+took.Abs()) > 0
+	case r.leastGain(s.ticked, lastTook.Abs()+r.rate.claimedTime(2)+gap+max(0, took)+s.ticked/slewDivisor) > 0:
+		sure = arith.Sub(s.ticked, min(0, gap)) > r.rate.wrap/4 // or else a correction will show it
 	default:
 		gain = 0 // it comes of the learnt rate
 	}
 
 	c, _, moved := r.follow(s)
-	switch {
-	case gain > 0 && (sure || c.Kind == CounterBehind):
-		r.debt.unvouched = arith.Add(r.debt.unvouched, gain)
-		return c, gain
-	case moved > 0 && !learnt && !r.counterUnknown && r.correcting(c):
-		r.debt.noteGain(ticked, moved-behind)
-	default:
-		r.debt.noteMove(ticked, moved, r.blur())
+	if gain == 0 || !sure && c.Kind != CounterBehind {
+		r.debt.noteMove(s.ticked, moved, r.blur())
+		return c, 0
 	}
-	return c, 0
-}
-
-// correcting reports whether the reading may have stepped ahead of the counter, and not
-// just slewed. Healing after the counter has leapt only gives back part of what was cut.
-func (r *rule) correcting(c Correction) bool {
-	return c.Kind != 0 || r.tick < r.healer.stepsUntil && r.healer.skipped > 0
-}
-
-func (d *debt) noteGain(ticked, gain time.Duration) {
-	d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, gain)), arith.Add(d.leapt, ticked)
+	// A small gain may have built up earlier. If it is larger, the next sample will show the rest.
+	if least := gain - max(0, took); least <= r.blur() {
+		gain, r.took = max(1, least), 0
+	}
+	r.debt.unvouched = arith.Add(r.debt.unvouched, gain)
+	return c, gain
 }
 
 // noteMove takes a move that is no gain. It can settle the count, but never adds to it.

@@ -28,24 +28,29 @@ func (r *rule) mayBeBehind() time.Duration {
 	return behind
 }
 
-// comeBack takes a gain for the end of the last step. A long sample before that step
-// may have made it far too long, or not at all, so only a near miss makes up for that.
+// nearlyUndoes reports whether a step that leaves so much owed has brought the debt
+// back to what it was before a gain. Only one that ends a leap may have overshot.
+func (r *rule) nearlyUndoes(left, before, leap time.Duration) bool {
+	return (left-before).Abs() <= r.blur() && (left >= before || left > r.step && leap > r.blur())
+}
+
+// comeBack takes a gain for the end of the last step. It leans by as much as a long
+// sample may have added to the step, or taken from the gain.
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
-	ofStep := d.doubt
-	lean := r.step + ofGain.ahead + min(d.allAhead, r.blur())
-	near := ofGain.ahead + ofStep.ahead + clamp(ofStep.ahead, 0, drift) + d.placed + r.blur()
-	d.beforeGain, d.returns, d.doubt.ahead, d.allAhead, d.placed = d.owed, d.returns-1, 0, 0, 0
-	r.unslewed = max(0, r.took)
-	r.settle(gain, lean, near)
-	if r.carried() {
-		return
+	ofStep := d.last.doubt
+	near := r.blur() + ofStep.ahead + ofGain.ahead
+	if gain <= r.blur() { // it may have built up before that sample
+		ofGain.ahead = min(ofGain.ahead, r.blur())
 	}
-	// What is left of the gain is a leap, unless drift or a long sample can explain it.
-	hiddenDrift := clamp(arith.Sub(r.tick, d.steppedAt)/slewDivisor, 0, r.blur())
-	if d.unvouched < ofGain.behind+ofStep.behind+drift+hiddenDrift {
+	d.beforeGain, d.returns, d.last.doubt.ahead = d.owed, d.returns-1, 0
+	r.unslewed = max(0, r.took)
+	r.settle(gain, r.step+ofStep.ahead+ofGain.ahead, near)
+	switch {
+	case r.carried():
+	case d.unvouched < ofStep.behind+ofGain.behind+drift: // no more than the errors
 		d.unvouched = min(0, d.unvouched)
-	} else {
+	default: // what is left of the gain is a leap
 		d.unvouched -= ofGain.behind
 	}
 }
@@ -53,7 +58,7 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 // comeBackUnmeasured is for a blurred sample. No counter vouches for the tick's move,
 // so all of it may be the end of a step. It returns how much of the move it has paid.
 func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
-	if d.owed == 0 || !d.mayBeComingBack(ticked, true) {
+	if d.owed == 0 || !d.mayBeComingBack(ticked, ticked) {
 		return 0
 	}
 	paid = min(ticked, d.owed)
@@ -65,8 +70,8 @@ func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
 // what it was before the last step, or to nothing, it goes the rest of the way. It
 // never leans past either.
 func (r *rule) settle(amount, lean, near time.Duration) {
-	left, level := r.debt.owed-amount, r.debt.before
-	if left < level-r.blur()-r.took.Abs() {
+	left, level := r.debt.owed-amount, r.debt.last.before
+	if left < level-r.blur() {
 		level = 0
 	}
 	if arith.Sub(left, level) <= near {
@@ -84,8 +89,8 @@ func (r *rule) repay(left, owed time.Duration) {
 	r.tick, r.healer.stepsUntil = arith.Sub(r.tick, d.owed-owed), arith.Sub(r.healer.stepsUntil, d.owed-owed)
 	r.rate.history.forget()
 	d.owed = owed
-	if owed == left && owed > 0 && min(r.over, r.took) > r.step { // the step has yet to be placed in its sample
-		return
+	if owed == left && (owed > 0 || d.unvouched < r.took) && min(r.over, r.took) > r.step {
+		return // placeStep may yet find that more is owed
 	}
 	r.anchor(unslewed)
 	r.unslewed = unslewed

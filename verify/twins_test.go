@@ -85,6 +85,20 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			readAt(sec, 1001*ms, 2*sec).under(back, "preempt at=1.001s by=1ms call=2", "leap at=1.5s by=1ms"),
 			readAt(sec, 1001*ms, 2001*ms).under(back, "leap clock=tick at=1.0005s by=-1ms", "preempt at=1.001s by=1ms call=1"),
 		}},
+		"a return in a long read, and then a leap of the counter": {excess: bound, twins: [2]world{
+			readAt(sec, 1_000_500*us, 1002*ms, 1004*ms).under("leap clock=tick at=1.0001s by=-1ms for=1ms", "preempt at=1.002s by=1ms call=2", "leap at=1.0035s by=1ms"),
+			readAt(sec, 1_000_500*us, 1002*ms, 1005*ms).under("leap clock=tick at=1.0001s by=-1ms", "preempt at=1.002s by=1ms call=1"),
+		}},
+		"a leap of the counter in a long read, and then a return": {excess: bound, twins: [2]world{
+			readAt(sec, 1_000_500*us, 1002*ms, 1005*ms).under("leap clock=tick at=1.0001s by=-1ms for=4ms", "leap at=1.001s by=1ms", "preempt at=1.002s by=1ms call=1"),
+			readAt(sec, 1_000_500*us, 1003*ms, 1006*ms).under("leap clock=tick at=1.0001s by=-1ms", "preempt at=1.003s by=1ms call=2"),
+		}},
+		"a leap of the counter while one high tick lies within another": {excess: 2 * bound, twins: [2]world{
+			readAt(ms, 2*ms, 2050*us, 2200*us, 2300*us, 2400*us).under("leap clock=tick at=0.5ms by=7ms for=1.85ms", "leap clock=tick at=1.5ms by=2ms for=0.75ms",
+				"leap at=2.01ms by=8.85ms", "preempt at=2.05ms by=50us call=1", "leap at=2.06ms by=150us", "leap at=2.35ms by=5ms"),
+			readAt(ms, 2*ms, 10_900*us, 11_200*us, 11_300*us, 16_400*us).under("leap clock=tick at=0.5ms by=7ms for=4ms", "leap clock=tick at=1.5ms by=2ms for=3ms",
+				"preempt at=10.9ms by=200us call=1", "leap clock=tick at=11.25ms by=-2ms", "leap clock=tick at=11.35ms by=-12ms"),
+		}},
 		"a step after the timer has looked": {machine: "call_cost=1us", excess: bound + 12*us, twins: [2]world{
 			readAt(sec, 1010*ms).under("leap clock=tick at=1.0000025s by=-7ms"),
 			readAt(sec, 1003*ms).under("leap at=1.001s by=7ms"),
@@ -111,6 +125,20 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 		"a counter that steps back further, after one": {excess: 5*ms + 4*rounds*bound, twins: [2]world{
 			each(8*ms, ms, 2*ms, 8*ms).under("leap clock=tick at=0.5ms by=-2ms", "leap at=1.5ms by=-5ms", "leap clock=tick at=1.5ms by=-3ms"),
 			each(3*ms, ms, 2*ms, 3*ms).under("leap clock=tick at=0.5ms by=-2ms", "leap at=1.5ms by=-5ms", "leap clock=tick at=1.5ms by=-3ms", "leap clock=both at=2.5ms by=5ms"),
+		}},
+		"high ticks of under a count": {machine: "frequency=10000", excess: rounds * 110 * us, twins: [2]world{
+			each(200*us, us, 92*us, 102*us, 113*us).under("leap clock=tick at=110us by=-100us"),
+			each(100*us, us, 2*us, 12*us, 13*us).under("leap clock=tick at=1.5us by=90us", "leap at=10us by=100us", "leap clock=tick at=12.5us by=-90us"),
+		}},
+		"a step after a long read, and then a small gain": {excess: 2*6*ms + rounds*2*ms, twins: [2]world{
+			each(21*ms, 6*ms, 11_100*us, 18*ms, 19*ms).under("preempt at=6ms by=5ms call=2",
+				"leap clock=tick at=11.05ms by=-11ms", "leap at=12ms by=-1ms", "leap clock=tick at=18.5ms by=-2ms"),
+			each(10*ms, ms, 6100*us, 7*ms, 8*ms).under("leap at=0.5ms by=5ms", "preempt at=1ms by=5ms call=1",
+				"leap clock=tick at=6.05ms by=-6ms", "leap clock=tick at=6.5ms by=6ms", "leap at=6.5ms by=5ms", "leap clock=tick at=7.5ms by=-2ms"),
+		}},
+		"a counter that leaps as a read ends, before a high tick": {machine: "call_cost=1us", excess: rounds * (bound + 12*us), twins: [2]world{
+			each(8*ms, ms, 5*ms, 6*ms).under("leap clock=tick at=5.5ms by=-3ms"),
+			each(5*ms, ms, 2*ms, 3*ms).under("leap at=1.0025ms by=3ms", "leap clock=tick at=1.5ms by=3ms", "leap clock=tick at=2.5ms by=-3ms"),
 		}},
 
 		// And in these one counter drifts by 400 ppm, which is honest.
@@ -187,6 +215,42 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 	}
 }
 
+// Beside a low tick, smooth demands that a timer carry on by the counter. A leap of
+// both clocks by over half a wrap looks the same, so its end must add to its error.
+func TestALeapOfOverHalfAWrapCostsMoreThanItsSize(t *testing.T) {
+	const leap, wrap, ms = 10 * time.Millisecond, 1 << 24, time.Millisecond
+	leapt := readAt(ms, 2*ms).under("leap clock=both at=0.5ms by=10ms for=1ms").on(t, "counter_bits=24")
+	low := readAt(ms+leap, 2*ms+wrap).under(fmt.Sprintf("leap clock=tick at=12ms by=-%dns", wrap)).on(t, "counter_bits=24")
+	require.Equal(t, valuesOf(t, low), valuesOf(t, leapt))
+
+	carried, _ := recite(t, low, 2*ms+wrap)
+	assert.Equal(t, verify.Held, carried.Result(verify.Smooth).Status)
+	withinTheLeap, _ := recite(t, low, 2*ms+leap+carried.Bound)
+	assert.Equal(t, verify.Broken, withinTheLeap.Result(verify.Smooth).Status)
+}
+
+// A fast path reads the tick alone, its next check is preempted, and the tick steps
+// back. The counter may have drifted by 40 µs, or the check met the tick that much sooner.
+func TestALongCheckHidesDriftFromAFastPath(t *testing.T) {
+	const us, ms = time.Microsecond, time.Millisecond
+	var values [2][]uint64
+	for i, w := range []world{
+		readAt(100*ms, 101*ms, 103*ms).under("drift ppm=400 for=100ms", "preempt at=101ms by=40us call=1", "preempt at=101ms by=1ms call=2", "leap clock=tick at=102.5ms by=-1s"),
+		readAt(100*ms, 101040*us, 103040*us).under("preempt at=101.04ms by=1040us call=2", "leap clock=tick at=102.5ms by=-1.00004s"),
+	} {
+		v, err := verify.Run(verify.Subject{Window: 20 * us, New: func(src source.Source) (verify.Timer, error) {
+			values[i] = nil
+			r := &reciter{src: src, readings: []time.Duration{100 * ms, 101040 * us, 103040 * us}, values: &values[i]}
+			r.Reset()
+			r.tickOnly = true
+			return r, nil
+		}}, w.on(t, ""), nil)
+		require.NoError(t, err)
+		assert.Equal(t, verify.Held, v.Result(verify.Smooth).Status, w.faults)
+	}
+	assert.Equal(t, values[0], values[1])
+}
+
 const rounds = 100
 
 type world struct {
@@ -258,6 +322,7 @@ type reciter struct {
 	src      source.Source
 	readings []time.Duration
 	values   *[]uint64
+	tickOnly bool // in the next read
 }
 
 func (r *reciter) Reset() {
@@ -265,7 +330,11 @@ func (r *reciter) Reset() {
 }
 
 func (r *reciter) Elapsed() (reading time.Duration) {
-	r.Reset()
+	if r.tickOnly {
+		*r.values, r.tickOnly = append(*r.values, r.src.TickCount()), false
+	} else {
+		r.Reset()
+	}
 	reading, r.readings = r.readings[0], r.readings[1:]
 	return reading
 }
@@ -276,7 +345,7 @@ func recite(t *testing.T, s scenario.Scenario, last time.Duration) (v verify.Ver
 	readings[len(readings)-1] = last
 	v, err := verify.Run(verify.Subject{New: func(src source.Source) (verify.Timer, error) {
 		values = nil
-		r := &reciter{src, readings, &values}
+		r := &reciter{src: src, readings: readings, values: &values}
 		r.Reset()
 		return r, nil
 	}}, s, nil)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/internal/judge"
@@ -75,7 +76,7 @@ func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
 		ahead, behind time.Duration // on top of the bound
 	}{
 		"a counter that fell further before":                   {under("leap at=0.5s by=-5ms", "leap clock=tick at=0.5s by=-3ms", back), blur, 5*ms + blur},
-		"one that falls further later":                         {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur, 5600*us + 2*blur - counts},
+		"one that falls further later":                         {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur, 5800*us + 2*blur - counts},
 		"drift that a fast path has yet to meet":               {under("drift ppm=-400", "leap clock=tick at=1s by=-200us", "leap clock=tick at=1.5s by=-1h").each(100 * us).byTheTick().checkedFrom(sec), 2*blur - counts, 200_040 + 2*blur - counts},
 		"a later leap forward":                                 {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + 2*counts},
 		"a fast tick in the same gap":                          {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
@@ -88,7 +89,7 @@ func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
 		"drift beside a later leap":                            {under(back, "leap clock=tick at=1.5s by=3ms", "drift at=1.4s ppm=-500"), 3*ms + counts, 500 + bound + 2*counts},
 		"a high tick as a read begins":                         {under("leap clock=tick at=1s by=2ms for=1ns").taking(us), 2*ms + 4*us + blur + counts, counts},
 		"a stall after a long read":                            {under(back, "stall clock=tick at=1.5002s for=50us").taking(100 * us), 50*us + counts, 100*us + counts},
-		"a rise within a later read":                           {under(back, "leap clock=tick at=1.50005s by=3ms").taking(100 * us), 3*ms + 1100 + 200*us + blur, 3*(200*us+blur) - 4},
+		"a rise within a later read":                           {under(back, "leap clock=tick at=1.50005s by=3ms").taking(100 * us), 3*ms + 1100 + 200*us + blur, 3*(200*us+blur) + 2*200*us - 4},
 		"one in the read of a step that ends a gain":           {under("stall at=0.5s for=3ms", "leap clock=tick at=0.7s by=-3ms", "leap clock=tick at=0.70005s by=2ms", back).taking(100 * us), 2*ms + 1100 + 200*us + blur, 5*ms + 200*us + blur},
 		"a leap, then drift, that a fast path has yet to meet": {under("leap clock=tick at=0.3s by=1ms", "drift ppm=-400", back).byTheTick().checkedFrom(500 * ms), ms + blur, 200*us + 400 + blur},
 		"the same after a fast tick":                           {under("rate clock=tick at=0.3s for=1ms factor=2", "drift ppm=-400", back).byTheTick().checkedFrom(500 * ms), ms + blur, 200*us + 400 + blur},
@@ -142,6 +143,36 @@ func TestTheErrorOfAStepStaysIfTheLeapThatItEndsWasUnseen(t *testing.T) {
 	}
 	gaining(bound).endsAt(t, judge.Bounded, -2*bound-2*counts)
 	gaining(bound+501).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
+}
+
+func TestAHighTickOfUpToTwoCountsIsUnseen(t *testing.T) {
+	const counts = 200 * us
+	high := func(by time.Duration) run {
+		return under(fmt.Sprintf("leap clock=tick at=1s by=%dns for=10us", by), "leap at=1.000005s by=1ms").on("frequency=10000").each(5 * us).until(sec + 20*us)
+	}
+	high(bound+counts).endsAt(t, judge.Bounded, -bound-counts-(bound+counts))
+	high(bound+counts+1).endsAt(t, judge.Bounded, -bound-counts)
+}
+
+func TestFaultsWithinFaultsCountAtTheirJointSize(t *testing.T) {
+	const outer, next, blur = "leap clock=tick at=1s by=2ms for=300ms", "leap clock=tick at=1.5s by=20ms", bound + 2
+	inner := "leap clock=tick at=1.1s by=7ms for=10ms"
+	under(outer, inner, next).endsAt(t, judge.Bounded, bound+2+9*ms+blur+20*ms)
+	under(outer, inner, "leap clock=tick at=1.2s by=7ms for=10ms", next).endsAt(t, judge.Bounded, bound+2+9*ms+blur+20*ms)
+}
+
+func TestARiseThatLongReadsHideIsVouchedForByTheNextGap(t *testing.T) {
+	const reads, drift, counts = 200 * us, 1100, 2
+	risen := func(by time.Duration, counterAt string) time.Duration {
+		r := under(fmt.Sprintf("leap clock=tick at=0.9995s by=%dns", by), "leap at="+counterAt+" by=1ms").taking(reads / 2)
+		return r.outcome(t, judge.Bounded, time.Hour).Reading.Bound - bound - by - drift
+	}
+	for _, at := range []string{"0.9985s", "1.0005s"} {
+		assert.Equal(t, 50*us, risen(50*us, at), at)
+		assert.Equal(t, reads, risen(reads+bound+counts, at), at)
+		assert.Zero(t, risen(reads+bound+counts+1, at), at)
+	}
+	assert.Zero(t, risen(50*us, "1.0015s"))
 }
 
 func TestAHighCallDoesNotUseUpEarlierDrift(t *testing.T) {

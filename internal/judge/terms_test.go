@@ -22,14 +22,14 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{65_006, 2, under("glitch clock=tick at=600ms by=30us call=2 reads=2")},
 		{6_000_105_006, 6_000_105_006, under("leap clock=tick at=20us by=3s for=40us").starting(slow)},
 		{530_010, 2, under("leap clock=tick at=200.02ms by=30us for=50ms").taking(slow)},
-		{610_210, 200_405_008, under("leap clock=tick at=400.02ms by=-3s for=200ms").taking(slow)},
+		{610_210, 200_805_008, under("leap clock=tick at=400.02ms by=-3s for=200ms").taking(slow)},
 		{100_002, 2, under("leap clock=tick at=200ms by=-3s for=10us").on("counter_bits=32")},
 		{96_746_654, 40_015_006, under("glitch clock=tick at=400ms by=-2ms call=2 reads=2").on("counter_bits=24 tick_unit=1ns tick_period=5ms")},
 		{2, 35_006, under("leap at=600ms by=-30us", "leap clock=tick at=300ms by=-1h")},
 		{1_000_035_006, 5_006, under("glitch clock=tick at=400ms by=1s", "glitch at=500ms by=30us call=2")},
 		{106_002, 2, under("drift clock=tick ppm=10", "leap clock=tick at=300ms by=-2ms for=40us")},
-		{519_113, 201_230_026, under("drift clock=tick ppm=10", "leap clock=tick at=300.02ms by=-1h").taking(slow)},
-		{910_110, 251_520_020, under("leap clock=tick at=300.02ms by=-1h", "stall at=400ms for=50ms").taking(slow)},
+		{519_113, 201_630_026, under("drift clock=tick ppm=10", "leap clock=tick at=300.02ms by=-1h").taking(slow)},
+		{910_110, 251_720_020, under("leap clock=tick at=300.02ms by=-1h", "stall at=400ms for=50ms").taking(slow)},
 		{485_006, 100_670_010, under("late-ticks at=200.02ms for=100ms", "leap clock=tick at=200ms by=-1h").taking(slow)},
 		{10_210_010, 10_010, under("glitch clock=tick at=300ms by=2ms call=2 reads=2", "glitch at=300ms by=2ms call=2")},
 		{305_006, 3_000_000_002, under("glitch at=200ms by=-1s call=2", "glitch clock=tick at=500ms by=-3s call=2 reads=2")},
@@ -51,7 +51,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 			"leap clock=tick at=400.02ms by=30us",
 			"leap at=400ms by=-3s for=40us",
 		).on("counter_bits=32").taking(slow).byTheTick()},
-		{3_001_115_314, 121_915_015, under(
+		{3_001_115_314, 122_115_015, under(
 			"glitch clock=tick at=300.02ms by=-7ms call=2 reads=2",
 			"leap clock=tick at=500ms by=-3s for=200ms",
 		).taking(slow).byTheTick()},
@@ -65,7 +65,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 			"migrate at=400.02ms offsets=[0s,-30us]",
 			"leap clock=tick at=600.02ms by=3s for=10us",
 		).taking(slow)},
-		{10_415_214, 3_215_014, under(
+		{10_415_214, 3_415_014, under(
 			"leap clock=tick at=200.02ms by=2ms",
 			"leap clock=tick at=600ms by=-2ms for=40us",
 			"leap clock=tick at=500ms by=-3s",
