@@ -71,7 +71,7 @@ func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
 // never leans past either.
 func (r *rule) settle(amount, lean, near time.Duration) {
 	left, level := r.debt.owed-amount, r.debt.last.before
-	if left < level-r.blur() {
+	if left < level-r.blur()-r.took.Abs() {
 		level = 0
 	}
 	if arith.Sub(left, level) <= near {
@@ -89,7 +89,7 @@ func (r *rule) repay(left, owed time.Duration) {
 	r.tick, r.healer.stepsUntil = arith.Sub(r.tick, d.owed-owed), arith.Sub(r.healer.stepsUntil, d.owed-owed)
 	r.rate.history.forget()
 	d.owed = owed
-	if owed == left && (owed > 0 || d.unvouched < r.took) && min(r.over, r.took) > r.step {
+	if (owed > 0 && owed == left || owed == 0 && d.unvouched < r.took) && min(r.over, r.took) > r.step {
 		return // placeStep may yet find that more is owed
 	}
 	r.anchor(unslewed)
