@@ -39,6 +39,9 @@ func TestTimerIsLeftNoErrorByALowTick(t *testing.T) {
 	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
 		d := machineThatWrapsSlowly(t)
 		d.withPassingFaults(rapid.Map(between(d.step+31*us, time.Minute), func(by time.Duration) time.Duration { return -by }), faults.Tick)
+		if ppm := rapid.IntRange(-499, 499).Draw(t, "ppm"); ppm != 0 {
+			d.Faults = append(d.Faults, faults.Drift{PPM: ppm})
+		}
 		m := measure(t, ours, d.Scenario)
 		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts(), "%s", d.Marshal())
 	})
@@ -155,6 +158,73 @@ func TestLowTicksLeaveNoMoreErrorThanTheTicksLag(t *testing.T) {
 			assert.LessOrEqual(t, measure(t, form, s).last, s.Machine.TickPeriod, "%s: %s", name, form.Name)
 		}
 	}
+}
+
+// Only the counter measures the gaps in which a fault comes and goes, and it drifts in them.
+func TestTimerIsLeftNoDriftByFaultsThatPass(t *testing.T) {
+	for _, ppm := range []int{-499, 499} {
+		for _, clock := range []faults.Clock{faults.Tick, faults.Both} {
+			for _, by := range []time.Duration{-3 * time.Second, 3 * time.Second} {
+				s := scenario.Scenario{
+					Machine: source.Machine{Frequency: 1e9, TickPeriod: us},
+					Reads:   scenario.Reads{Every: time.Second, For: 10 * time.Minute},
+					Faults:  []faults.Fault{faults.Drift{PPM: ppm}, faults.Glitch{Clock: clock, By: by, At: 5 * time.Second, Every: 10 * time.Second}},
+				}
+				for _, form := range everyForm() {
+					m := measure(t, form, s)
+					assert.LessOrEqual(t, m.last, m.verdict.Bound, "%s: %s", form.Name, s.Marshal())
+				}
+			}
+		}
+	}
+}
+
+// On a coarse counter, the end of a leap must not pass for the end of the small gain before it.
+func TestALeapAfterASmallLowTickLeavesNoError(t *testing.T) {
+	for _, c := range []struct {
+		phase, every, low time.Duration
+		leap              faults.Leap
+	}{
+		{11 * us, 8 * us, 56 * us, faults.Leap{Clock: faults.Tick, By: 200 * us, At: 700 * us, For: 120 * us}},
+		{23 * us, 5 * us, 77 * us, faults.Leap{Clock: faults.Both, By: 240 * us, At: 700 * us, For: 20 * us}},
+	} {
+		s := scenario.Scenario{
+			Machine: source.Machine{Frequency: 32_768, TickPeriod: 1, Uptime: time.Hour + c.phase},
+			Reads:   scenario.Reads{Every: c.every, For: 2 * ms},
+			Faults:  []faults.Fault{faults.Leap{Clock: faults.Tick, By: -c.low, At: 500 * us, For: 4 * c.every}, c.leap},
+		}
+		m := measure(t, builtin("tickproof"), s)
+		assert.LessOrEqual(t, m.last, m.verdict.Bound, "%s", s.Marshal())
+	}
+}
+
+// Each second low tick is shorter than the first, by less than a long read hides.
+func TestLowTicksOfTwoSizesDoNotAddUpBesideLongReads(t *testing.T) {
+	const round = 100 * ms
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, TickPeriod: us},
+		Reads:   scenario.Reads{Every: 10 * ms, For: 20 * round},
+		Faults: []faults.Fault{
+			faults.Glitch{Clock: faults.Tick, By: -50 * ms, At: 10 * ms, Every: round},
+			faults.Preempt{By: 2 * ms, At: 30 * ms, Every: round, Call: 1},
+			faults.Glitch{Clock: faults.Tick, By: -49 * ms, At: 40 * ms, Every: round},
+		},
+	}
+	m := measure(t, builtin("tickproof"), s)
+	assert.LessOrEqual(t, m.last, m.verdict.Bound)
+}
+
+func TestAStaleRateDoesNotWearALeapAway(t *testing.T) {
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, TickPeriod: us},
+		Reads:   scenario.Reads{Every: 10 * ms, For: 3 * time.Second},
+		Faults: []faults.Fault{
+			faults.Rate{Factor: 0.9, For: time.Second},
+			faults.Leap{Clock: faults.Tick, By: time.Second, At: time.Second + 11*ms, For: 200 * ms},
+		},
+	}
+	m := measure(t, builtin("tickproof"), s)
+	assert.LessOrEqual(t, m.last, m.verdict.Bound)
 }
 
 // The counter wraps in every gap, so it cannot show the first leap, which is carried.

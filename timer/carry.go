@@ -39,7 +39,8 @@ func (r *rule) carry(s *sample) {
 	// The zone is widened to take in the rest of the way, and the length of this
 	// sample, since the tick may have been read anywhere within it.
 	r.under = clamp(-r.lead, 0, longestStep)
-	r.took, _ = r.moveCounter(max(0, arith.Step(s.before, s.after, r.counterMask)))
+	r.tookCounts = arith.Step(s.before, s.after, r.counterMask)
+	r.took, _ = r.moveCounter(max(0, r.tookCounts))
 	r.over = clamp(r.lead, r.took, longestStep)
 	r.lead = clamp(r.lead, -r.under, r.over)
 
@@ -63,8 +64,12 @@ func (r *rule) catchUp(by, slew time.Duration) time.Duration {
 // was read, and the elapsed tick takes that in before a correction can forget it.
 func (r *rule) placeStep(s *sample) {
 	counterGained := r.counted(r.counter, s.before) - min(s.ticked, longestStep)
-	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
+	shown := min(r.lead, r.unslewed) + counterGained - r.step
+	if by := min(shown, r.over); by > r.step {
 		r.tick, r.debt.owed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by)
+		if shown > by+r.blur()+s.ticked/slewDivisor { // the counter has lied, so the tick may have been read anywhere
+			r.debt.last.doubt.ahead += by
+		}
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)
@@ -86,16 +91,15 @@ func (r *rule) unlearn() {
 
 // band is how far from a sound tick an honest counter can be. Drift may draw out the count that is under way.
 func (r *rule) band() time.Duration {
-	count := r.rate.grain >> 1
-	return r.step + count + count/slewDivisor
+	return r.step + r.rate.count() + r.rate.count()/slewDivisor
 }
 
 // holdUnslewed keeps the unslewed counter within what the tick allows. Without
 // drift that never moves it; with drift it limits what a carry can add. A
 // widened zone has no floor close under the reading, so this stands in for one.
 func (r *rule) holdUnslewed() {
-	if count := r.rate.grain >> 1; r.exact() { // a fine tick cuts the reading within a count
-		r.unslewed = clamp(r.unslewed, r.lead-count, r.lead+count)
+	if count := r.rate.count(); r.exact() { // a fine tick cuts the reading within a count
+		r.unslewed = clamp(r.unslewed, r.lead-count, r.lead+count+max(0, r.took))
 		return
 	}
 	band := r.band()

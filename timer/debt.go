@@ -19,6 +19,7 @@ import (
 type debt struct {
 	owed      time.Duration
 	unvouched time.Duration // the gain on the counter; below 0 if a little too much was paid
+	drift     time.Duration // how much of the debt can be the counter's drift, in the gaps of the steps and gains
 	resets
 
 	// A move that nearly undoes the last one goes back to how things stood before it.
@@ -53,6 +54,7 @@ func (r *rule) stepBack(s *sample) {
 	d.beginStep(r.doubt())
 	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
 	lost := -min(0, between) - min(0, during)
+	d.addDrift(between)
 	if lost > 0 {
 		d.unvouched = arith.Add(max(0, d.unvouched), lost)
 	}
@@ -63,10 +65,12 @@ func (r *rule) stepBack(s *sample) {
 	step := d.owed - d.last.before
 	undone := clamp(d.unvouched, 0, max(step, lost))
 	switch left := d.owed - undone; {
-	case beforeGain > 0 && r.nearlyUndoes(left, beforeGain, undone):
+	case beforeGain > 0 && r.nearlyUndoes(left, beforeGain, undone-lost):
+		hidden := clamp(beforeGain-left, 0, d.last.doubt.behind) // is no gain, but a doubt if this is another step after all
+		d.unvouched, d.last.doubt.ahead = d.unvouched-hidden, d.last.doubt.ahead+hidden
 		r.repay(left, beforeGain)
 	case undone > 0 && (waiting || d.mayEndALeap(s.steppedBack, r.blur())):
-		r.settle(undone, 0, r.step+r.band())
+		r.settle(undone, 0, r.stretch+r.band())
 	case s.ticked >= s.steppedBack && step <= min(s.steppedBack/2, r.blur()): // only the fast path saw the leap
 		r.settle(0, 0, r.blur())
 	}
@@ -84,7 +88,7 @@ func (r *rule) followInDebt(s *sample) Correction {
 	case undone == 0 || !was.mayBeComingBack(s.ticked, gain):
 	case gain > 0:
 		r.comeBack(undone, doubt, s.ticked/slewDivisor)
-	default: // a payment that has waited
+	case undone > r.rate.grain: // a payment that has waited, and is more than rounding
 		r.settle(undone, 0, min(undone, r.blur()))
 	}
 	return c

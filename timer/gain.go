@@ -6,25 +6,39 @@ import (
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
+// followAndWeigh returns the counter's gap, and how far the tick has moved the unslewed
+// counter. The rate in use may be wrong, so a move counts as far as the claimed one agrees.
+func (r *rule) followAndWeigh(s *sample) (c Correction, gap, moved time.Duration) {
+	counts := r.rate.counted
+	c, gap, byCounter := r.follow(s)
+	if r.unslewed == byCounter && r.took <= r.step { // as in most samples
+		return c, gap, 0
+	}
+	byRate := r.rate.claimedTime(int64(r.rate.counted-counts)) - gap - r.took
+	if took := max(r.took, r.rate.claimedTime(r.tookCounts)); took > 0 { // the tick may have been read at its start
+		r.unslewed = max(r.unslewed, min(byCounter+max(0, byRate), took))
+	}
+	moved = r.unslewed - byCounter
+	return c, gap + max(0, byRate), clamp(moved-byRate, min(0, moved), max(0, moved))
+}
+
 // followAndCount follows a tick that is owed nothing. Its gains on the counter add
 // up until a step back, so each counts for the least that it can have been.
 func (r *rule) followAndCount(s *sample) Correction {
-	lastTook, behind, learnt, counts := max(0, r.took), r.mayBeBehind(), r.rate.learnt(), r.rate.counted
+	lastTook, behind, learnt := max(0, r.took), r.doubt().behind, r.rate.learnt()
 	if learnt {
 		lastTook = max(lastTook, r.rate.claimedTime(r.tookCounts))
 	}
-	c, gap, moved := r.follow(s)
-	if moved == 0 && r.debt.unvouched == 0 { // as in most samples
+	c, gap, moved := r.followAndWeigh(s)
+	if moved == 0 && r.debt.unvouched == 0 {
 		r.debt.leapt = max(r.debt.leapt, s.ticked)
 		return c
 	}
-	if moved > 0 { // the counter may be back at its claimed rate
-		byRate := max(0, r.rate.claimedTime(int64(r.rate.counted-counts))-gap-r.took)
-		gap, moved = gap+byRate, max(0, moved-byRate)
-	}
 	corrected := c.Kind != 0 && !learnt // a learnt rate alone can cause a correction
 	if d := &r.debt; moved > 0 && !r.counterUnknown && (corrected || r.leastGain(s.ticked, lastTook+gap+r.took.Abs()) > 0) {
+		d.addDrift(gap)
 		d.unvouched, d.leapt = arith.Add(d.unvouched, max(0, moved-behind)), arith.Add(d.leapt, s.ticked)
+		d.beforeGain = 0 // the next step may end this gain instead
 	} else {
 		d.noteMove(s.ticked, moved, r.blur())
 	}
@@ -35,28 +49,33 @@ func (r *rule) followAndCount(s *sample) Correction {
 // counter by a fault, the gain counts for the most that it can have been. It is measured
 // at the claimed rate and by the shortest way, so that it cannot pass for wraps.
 func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
-	gap, took := r.counted(r.counter, s.before), r.counted(s.before, s.after)
-	gain = max(0, arith.Sub(s.ticked, gap+min(0, took)+r.unslewed))
+	gap, took, lastTook := r.counted(r.counter, s.before), r.counted(s.before, s.after), r.rate.claimedTime(r.tookCounts)
+	unslewed, band, learnt, uncertainty := r.unslewed, r.band(), r.rate.learnt(), r.rate.uncertainty()
+	gain = max(0, arith.Sub(s.ticked, gap+min(0, took)+unslewed))
+	c, longerGap, moved := r.followAndWeigh(s)
 
 	var sure bool
-	switch lastTook := r.rate.claimedTime(r.tookCounts); {
-	case !r.rate.learnt():
+	switch {
+	case !learnt:
 		sure = r.leastGain(s.ticked, max(0, lastTook)+gap+took.Abs()) > 0
-	case r.leastGain(s.ticked, lastTook.Abs()+r.rate.claimedTime(2)+gap+max(0, took)+s.ticked/slewDivisor) > 0:
-		sure = arith.Sub(s.ticked, min(0, gap)) > r.rate.wrap/4 // or else a correction will show it
+	case r.leastGain(s.ticked, max(0, -lastTook, unslewed)+r.rate.claimedTime(2)+gap+max(0, took)) > 0:
+		rateError, _ := arith.Part(longerGap.Abs(), uncertainty, 0)
+		mayHaveWrapped := arith.Sub(s.ticked, min(0, gap)) > r.rate.wrap/4
+		sure = mayHaveWrapped || r.leastGain(s.ticked, max(0, unslewed)+longerGap+rateError+r.took.Abs()) > 0
 	default:
 		gain = 0 // it comes of the learnt rate
 	}
-
-	c, _, moved := r.follow(s)
 	if gain == 0 || !sure && c.Kind != CounterBehind {
 		r.debt.noteMove(s.ticked, moved, r.blur())
 		return c, 0
 	}
-	// A small gain may have built up earlier. If it is larger, the next sample will show the rest.
-	if least := gain - max(0, took); least <= r.blur() {
+
+	// A small gain may have built up before this sample. If it is larger, the next will show the rest.
+	builtUp := band + clamp(lastTook-unslewed, -band, band+lastTook.Abs())
+	if least := gain - max(0, took); least <= builtUp {
 		gain, r.took = max(1, least), 0
 	}
+	r.debt.addDrift(gap)
 	r.debt.unvouched = arith.Add(r.debt.unvouched, gain)
 	return c, gain
 }
@@ -78,10 +97,24 @@ func (d *debt) noteMove(ticked, moved, blur time.Duration) {
 	}
 }
 
+const driftDivisor = 1998 // a little over 500 ppm of true time, by a counter that is slow by as much
+
+// addDrift is for the gap of a step or a gain, before it is counted.
+func (d *debt) addDrift(gap time.Duration) {
+	if d.owed == 0 && d.unvouched <= 0 {
+		d.drift = 0
+	}
+	if gap < 0 { // a leap of both clocks has ended in it, and was longer
+		gap = d.longest
+	}
+	d.drift = arith.Add(d.drift, gap/driftDivisor)
+}
+
 // leastGain returns how much of a move of the tick neither its lag nor drift can explain.
 func (r *rule) leastGain(ticked, counted time.Duration) time.Duration {
-	const driftDivisor = 1998 // a little over 500 ppm of true time, by a counter that is slow by as much
-	return min(ticked, longestStep) - counted - r.step - r.rate.grain - max(0, counted)/driftDivisor
+	drift := max(0, counted) / driftDivisor
+	slip := min(drift, r.unit) // a tick that drifts does so by whole units
+	return min(ticked, longestStep) - counted - r.step - r.rate.grain - drift - slip
 }
 
 // counted returns the shortest time from one value of the counter to another, at its

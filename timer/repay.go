@@ -18,34 +18,34 @@ func (r *rule) blur() time.Duration { return 2*r.step + r.rate.grain }
 // sample alone. A step that is measured from it is out by as much, and so is a gain.
 type doubt struct{ ahead, behind time.Duration }
 
-func (r *rule) doubt() doubt { return doubt{r.unslewed, r.mayBeBehind()} }
+func (r *rule) doubt() doubt { return doubt{r.unslewed, max(0, r.took-max(0, r.unslewed))} }
 
-func (r *rule) mayBeBehind() time.Duration {
-	behind := max(0, r.took-max(0, r.unslewed))
-	if band := r.band(); r.unslewed <= -band-r.under && !r.exact() { // drift has taken it there
-		behind += band
-	}
-	return behind
-}
-
-// nearlyUndoes reports whether a step that leaves so much owed has brought the debt
-// back to what it was before a gain. Only one that ends a leap may have overshot.
+// nearlyUndoes reports whether a step that leaves so much owed has brought the debt back
+// to what it was before a gain. One that ends a leap may have overshot by a blur, and any
+// by its doubt.
 func (r *rule) nearlyUndoes(left, before, leap time.Duration) bool {
-	return (left-before).Abs() <= r.blur() && (left >= before || left > r.step && leap > r.blur())
+	if left >= before {
+		return left-before <= r.blur()
+	}
+	overshot := r.debt.last.doubt.behind
+	if leap > r.blur() {
+		overshot += r.blur()
+	}
+	return before-left <= overshot && left > r.step
 }
 
-// comeBack takes a gain for the end of the last step. It leans by as much as a long
-// sample may have added to the step, or taken from the gain.
+// comeBack takes a gain for the end of the last step. It leans by a band, and by as much
+// as a long sample may have added to the step, or taken from the gain.
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
 	ofStep := d.last.doubt
-	near := r.blur() + ofStep.ahead + ofGain.ahead
 	if gain <= r.blur() { // it may have built up before that sample
-		ofGain.ahead = min(ofGain.ahead, r.blur())
+		ofGain.ahead = 0
 	}
+	near := r.blur() + ofStep.ahead + ofGain.ahead
 	d.beforeGain, d.returns, d.last.doubt.ahead = d.owed, d.returns-1, 0
 	r.unslewed = max(0, r.took)
-	r.settle(gain, r.step+ofStep.ahead+ofGain.ahead, near)
+	r.settle(gain, r.band()+ofStep.ahead+ofGain.ahead, near)
 	switch {
 	case r.carried():
 	case d.unvouched < ofStep.behind+ofGain.behind+drift: // no more than the errors
@@ -67,12 +67,15 @@ func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
 }
 
 // settle pays an amount, and up to lean more. If the amount brings the debt near to
-// what it was before the last step, or to nothing, it goes the rest of the way. It
-// never leans past either.
+// what it was before the last step, or to nothing but drift, it goes the rest of the
+// way. It never leans past either.
 func (r *rule) settle(amount, lean, near time.Duration) {
 	left, level := r.debt.owed-amount, r.debt.last.before
 	if left < level-r.blur()-r.took.Abs() {
 		level = 0
+	}
+	if withDrift := arith.Add(near, r.debt.drift); amount > 0 && left <= withDrift && level <= r.debt.drift {
+		level, near = 0, withDrift
 	}
 	if arith.Sub(left, level) <= near {
 		lean = near
@@ -84,7 +87,7 @@ func (r *rule) settle(amount, lean, near time.Duration) {
 // by what was measured to be left, as far as the tick allows.
 func (r *rule) repay(left, owed time.Duration) {
 	d := &r.debt
-	unslewed := clamp(arith.Add(r.unslewed, left-owed), -r.stretch, r.step+max(0, r.took))
+	unslewed := clamp(arith.Add(r.unslewed, left-owed), -r.stretch, max(r.step, r.rate.count())+max(0, r.took))
 	d.unvouched = max(-r.blur(), arith.Sub(d.unvouched, arith.Add(d.owed-owed, r.unslewed-unslewed)))
 	r.tick, r.healer.stepsUntil = arith.Sub(r.tick, d.owed-owed), arith.Sub(r.healer.stepsUntil, d.owed-owed)
 	r.rate.history.forget()

@@ -3,7 +3,6 @@ package verify_test
 import (
 	"fmt"
 	"slices"
-	"sort"
 	"testing"
 	"time"
 
@@ -89,9 +88,29 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			readAt(sec, 1_000_500*us, 1002*ms, 1004*ms).under("leap clock=tick at=1.0001s by=-1ms for=1ms", "preempt at=1.002s by=1ms call=2", "leap at=1.0035s by=1ms"),
 			readAt(sec, 1_000_500*us, 1002*ms, 1005*ms).under("leap clock=tick at=1.0001s by=-1ms", "preempt at=1.002s by=1ms call=1"),
 		}},
+		"the same, after another long read": {excess: bound, twins: [2]world{
+			readAt(sec, 1_000_500*us, 1002*ms, 1004*ms, 1006*ms).under("leap clock=tick at=1.0001s by=-1ms for=1ms",
+				"preempt at=1.002s by=1ms call=2", "preempt at=1.004s by=1ms call=2", "leap at=1.0055s by=1ms"),
+			readAt(sec, 1_000_500*us, 1002*ms, 1004*ms, 1007*ms).under("leap clock=tick at=1.0001s by=-1ms",
+				"preempt at=1.002s by=1ms call=1", "preempt at=1.004s by=1ms call=1"),
+		}},
+		"such returns that are longer by under a count": {machine: "frequency=10000", excess: rounds * 120 * us, twins: [2]world{
+			each(3*ms, us, 2*us, 90*us, 3*ms).under("leap clock=tick at=1.5us by=-1ms", "leap clock=tick at=50us by=1ms", "preempt at=90us by=911us call=2", "leap at=2ms by=1ms"),
+			each(4*ms, us, 2*us, 90*us, 4*ms).under("leap clock=tick at=1.5us by=-1ms", "preempt at=90us by=1ms call=1"),
+		}},
+		"steps of over half a wrap that come back in pieces": {machine: "counter_bits=24", excess: 2 * rounds * bound, twins: [2]world{
+			each(3*ms, ms, 2*ms, 3*ms).under("leap clock=both at=0.5ms by=-10ms", "leap clock=both at=1.5ms by=5ms", "leap clock=both at=2.5ms by=5ms"),
+			each(3*ms+1<<24, 1<<24-9*ms, 1<<24-3*ms, 3*ms+1<<24).under("leap clock=tick at=0.5ms by=-16.777216ms"),
+		}},
 		"a leap of the counter in a long read, and then a return": {excess: bound, twins: [2]world{
 			readAt(sec, 1_000_500*us, 1002*ms, 1005*ms).under("leap clock=tick at=1.0001s by=-1ms for=4ms", "leap at=1.001s by=1ms", "preempt at=1.002s by=1ms call=1"),
 			readAt(sec, 1_000_500*us, 1003*ms, 1006*ms).under("leap clock=tick at=1.0001s by=-1ms", "preempt at=1.003s by=1ms call=2"),
+		}},
+		"the same, with another long read between": {excess: bound, twins: [2]world{
+			readAt(sec, 1_000_500*us, 1002*ms, 1004*ms, 1007*ms).under("leap clock=tick at=1.0001s by=-1ms for=6ms", "leap at=1.001s by=1ms",
+				"preempt at=1.002s by=1ms call=1", "preempt at=1.004s by=1ms call=1"),
+			readAt(sec, 1_000_500*us, 1003*ms, 1005*ms, 1008*ms).under("leap clock=tick at=1.0001s by=-1ms",
+				"preempt at=1.003s by=1ms call=2", "preempt at=1.005s by=1ms call=2"),
 		}},
 		"a leap of the counter while one high tick lies within another": {excess: 2 * bound, twins: [2]world{
 			readAt(ms, 2*ms, 2050*us, 2200*us, 2300*us, 2400*us).under("leap clock=tick at=0.5ms by=7ms for=1.85ms", "leap clock=tick at=1.5ms by=2ms for=0.75ms",
@@ -159,6 +178,10 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			each(75*sec, 23_750_200*us, 51_259_700*us, 51_259_800*us).under("leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-30ms").and(fast),
 			each(75_030*ms, 23_759_700_080, 51_280_203_880, 51_280_303_920).under("leap clock=tick at=51.28025s by=-30ms"),
 		}},
+		"such leaps, with drift before and after": {machine: "tick_period=10ms", excess: 20 * ms, twins: [2]world{
+			each(75*sec, 24_000_200*us, 25_499_900*us, 74_000_200*us, 74_000_500*us).under("leap clock=tick at=25s by=20ms", "leap clock=tick at=74.0003s by=-20ms").and(fast),
+			each(75_030*ms, 24_009_800_080, 25_510_099_960, 74_029_800_080, 74_030_100_200).under("leap clock=tick at=74.03s by=-30ms"),
+		}},
 		"such leaps between two steps": {machine: "tick_period=10ms", excess: rounds * 21 * ms, twins: [2]world{
 			each(75*sec, 23_750_200*us, 23_750_300*us, 51_259_700*us, 51_259_800*us).under(
 				"leap clock=tick at=23.75025s by=-5ms", "leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-25ms").and(fast),
@@ -170,13 +193,13 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 				"leap clock=tick at=12.50705s by=-10ms", "leap clock=tick at=37.505s by=10ms").and(fast),
 			each(25_010*ms, 12_507_000_800, 12_512_002_800, 12_512_102_840).under("leap clock=tick at=12.51205s by=-10ms").and("leap clock=tick at=12.51s by=-10ms"),
 		}},
-		"high calls that pass for drift beside a leap of both clocks": {excess: 4*3402*us + 2*rounds*bound, twins: [2]world{
+		"high calls that pass for drift beside a leap of both clocks": {excess: 4*3402*us + rounds*(400*us+2*bound), twins: [2]world{
 			each(1_001_600_499, 1_001_598*us, 1_001_600_499).under("glitch clock=both at=1.001598s by=3ms", "glitch clock=tick at=1.001598s by=402us call=1"),
 			each(1005*ms+2500, 1005*ms, 1005*ms+2500).under("leap at=1.005001s by=-3ms", "leap clock=tick at=1.005001s by=-3.402001ms").and(slow),
 		}},
 		"steps that are measured short, and then end together": {machine: "tick_period=10ms", excess: rounds * 25 * ms, twins: [2]world{
-			sixSteps(25*sec, 24_509_900*us, 100*us, 30*ms).and(slow),
-			sixSteps(24_990*ms, 24_500_096_040, 99_960, 20*ms),
+			sixTimes(25*sec, 24_509_900*us, 100*us, millis{-30}, millis{180, -60}).and(slow),
+			sixTimes(24_990*ms, 24_500_096_040, 99_960, millis{-20}, millis{180, -60}),
 		}},
 		"a step that is measured short from a long read, and then ends": {excess: 3*4*ms + 2*rounds*bound, twins: [2]world{
 			each(2_502_005*us, 2500*ms, 2502*ms, 2_502_002_500, 2_502_005*us).under("preempt at=2.5s by=1ms call=1",
@@ -215,6 +238,54 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 	}
 }
 
+// In the second of these twins, leaps of the tick have come and gone. A timer that is left
+// ahead by over its bound would add that to the next leap of both clocks. So the judge
+// must accept a reading in the first that is no higher.
+func TestATimerMayPayForAllThatCanHaveBeenALeap(t *testing.T) {
+	const us, ms, sec, slow = time.Microsecond, time.Millisecond, time.Second, "drift ppm=-400"
+	for name, c := range map[string]struct {
+		machine string
+		twins   [2]world
+	}{
+		"the lag hides drift before each gain": {"tick_period=10ms", [2]world{
+			sixTimes(25*sec, 24_509_900*us, 100*us, millis{50}, millis{-360}).untilRoundTwo().and(slow),
+			sixTimes(24_990*ms, 24_500_096_040, 99_960, millis{60}, millis{-360}).untilRoundTwo(),
+		}},
+		"and before each low tick": {"tick_period=10ms", [2]world{
+			sixTimes(25*sec, 24_509_900*us, 100*us, millis{-30, 30}, millis{-60}).untilRoundTwo().and(slow),
+			sixTimes(24_990*ms, 24_500_096_040, 99_960, millis{-20, 30}, millis{-60}).untilRoundTwo(),
+		}},
+		"the counter drifts as a low tick comes and goes": {"", [2]world{
+			readAt(1_000_400*us, 2_000_800*us).under("leap clock=tick at=0.5s by=-3.0004s", "leap clock=tick at=1.5s by=2.9996s"),
+			readAt(sec, 2*sec).under("drift ppm=400", "leap clock=tick at=0.5s by=-3s for=1s"),
+		}},
+		"or a high one": {"", [2]world{
+			readAt(1_000_400*us, 2_000_800*us, 9_000_800*us).under("leap clock=tick at=0.5s by=2.9996s", "leap clock=tick at=1.5s by=-3.0004s"),
+			readAt(sec, 2*sec, 9*sec).under("drift ppm=400 for=2s", "leap clock=tick at=0.5s by=3s for=1s"),
+		}},
+		"or a leap of both clocks": {"", [2]world{
+			readAt(sec, 2_000_400*us, 9_000_400*us).under("leap clock=both at=0.5s by=3s for=1s", "leap clock=tick at=1.5s by=-400us"),
+			readAt(sec, 2*sec, 9*sec).under("drift at=1s ppm=400 for=1s", "leap clock=both at=0.5s by=3s for=1s"),
+		}},
+		"drift hides a fall late in a read": {"", [2]world{
+			readAt(2500*us, 9_997_500*us, 10*sec, 10_005*ms).under(slow, "leap clock=tick at=1ms by=3.999ms",
+				"preempt at=2.5ms by=2500ns call=2", "leap clock=tick at=2.501ms by=-3.998ms", "leap clock=tick at=9.999s by=-4.001ms",
+				"leap clock=tick at=10.001s by=-2us"),
+			readAt(2499*us, 9_993_501*us, 9996*ms, 10_000_998*us).under("leap clock=tick at=1ms by=4ms",
+				"preempt at=2.499ms by=2499ns call=2", "leap clock=tick at=9.995s by=-4ms"),
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			one, other := c.twins[0].on(t, c.machine), c.twins[1].on(t, c.machine)
+			require.Equal(t, valuesOf(t, one), valuesOf(t, other))
+			late, early := accepted(t, one), accepted(t, other)
+			require.Greater(t, late.truth-early.truth, 2*late.bound)
+			assert.LessOrEqual(t, late.least, early.truth+early.bound)
+			assert.Greater(t, late.least, early.truth-6*early.bound, "far more than is needed")
+		})
+	}
+}
+
 // Beside a low tick, smooth demands that a timer carry on by the counter. A leap of
 // both clocks by over half a wrap looks the same, so its end must add to its error.
 func TestALeapOfOverHalfAWrapCostsMoreThanItsSize(t *testing.T) {
@@ -227,6 +298,36 @@ func TestALeapOfOverHalfAWrapCostsMoreThanItsSize(t *testing.T) {
 	assert.Equal(t, verify.Held, carried.Result(verify.Smooth).Status)
 	withinTheLeap, _ := recite(t, low, 2*ms+leap+carried.Bound)
 	assert.Equal(t, verify.Broken, withinTheLeap.Result(verify.Smooth).Status)
+}
+
+// After a long gap, a smooth timer must be where a coarse tick is. Smooth then makes it
+// take that error across a step back, and follow a leap of the counter on top.
+func TestASmoothTimerTakesItsErrorAcrossAStep(t *testing.T) {
+	const us, ms, tick = time.Microsecond, time.Millisecond, 100 * time.Second
+	const early, late = "tick_period=10ms", "tick_period=10ms uptime=10h9ms" // the tick lags by 0 or 9 ms at zero
+	status := func(s scenario.Scenario, p verify.Property, readings ...time.Duration) verify.Status {
+		v, _ := recite(t, s, readings...)
+		return v.Result(p).Status
+	}
+	slow := readAt(tick+9900*us, tick+10*ms).under("drift ppm=-200 for=94.5s").on(t, early)
+	stalled := readAt(tick+9900*us, tick+19_900*us).under("drift ppm=-200 for=94.5s", "leap at=100.015s by=-9.9ms").on(t, early)
+	honest := readAt(tick-8900*us, tick+ms, tick+20_900*us).under("drift ppm=-100 for=1s", "leap clock=tick at=99.995s by=-1.01s").on(t, late)
+	leapt := readAt(tick-9*ms, tick+900*us, tick+ms).under("leap clock=tick at=99.995s by=-1s", "leap at=100.00095s by=19.8ms").on(t, late)
+	require.Equal(t, valuesOf(t, slow), valuesOf(t, stalled))
+	require.Equal(t, valuesOf(t, honest), valuesOf(t, leapt))
+	first, other := valuesOf(t, slow), valuesOf(t, honest)
+	require.Equal(t, [2]uint64{first[3] - first[0], first[4]}, [2]uint64{other[3] - other[0], other[4]}, "only the counter's start differs")
+
+	// A first reading that is so far below the tick leaves no second one.
+	const tooLow = tick - 300*us
+	assert.Equal(t, verify.Broken, status(slow, verify.Smooth, tooLow, tooLow+150*us))
+	assert.Equal(t, verify.Broken, status(stalled, verify.Bounded, tooLow, tooLow+150*us))
+
+	// And after a higher one, smooth demands a last reading that is far outside the bound.
+	assert.Equal(t, verify.Broken, status(honest, verify.Smooth, tooLow, tooLow+9900*us, tooLow+29_700*us))
+	assert.Equal(t, verify.Held, status(honest, verify.Smooth, tick, tick+9900*us, tick+29_800*us))
+	assert.NotEqual(t, verify.Broken, status(leapt, verify.Bounded, tick, tick+9900*us, tick+29_800*us))
+	assert.Equal(t, verify.Broken, status(leapt, verify.Bounded, tick, tick+9900*us, tick+31_100*us))
 }
 
 // A fast path reads the tick alone, its next check is preempted, and the tick steps
@@ -249,127 +350,4 @@ func TestALongCheckHidesDriftFromAFastPath(t *testing.T) {
 		assert.Equal(t, verify.Held, v.Result(verify.Smooth).Status, w.faults)
 	}
 	assert.Equal(t, values[0], values[1])
-}
-
-const rounds = 100
-
-type world struct {
-	reads  []time.Duration
-	faults []string
-	period time.Duration // of its rounds, if it has any
-}
-
-func readAt(times ...time.Duration) world { return world{reads: times} }
-
-// each is a world whose reads and leaps come again in every round.
-func each(period time.Duration, times ...time.Duration) world {
-	w := world{period: period}
-	for round := range time.Duration(rounds) {
-		for _, at := range times {
-			w.reads = append(w.reads, round*period+at)
-		}
-	}
-	return w
-}
-
-// In each round of sixSteps the tick steps back six times, leaps by 180 ms, and steps back by 60 ms.
-func sixSteps(every, first, gap, by time.Duration) world {
-	var times []time.Duration
-	var faults []string
-	leap := func(at, by time.Duration) {
-		times, faults = append(times, at), append(faults, fmt.Sprintf("leap clock=tick at=%v by=%v", at-1, by))
-	}
-	for at := first; at < 6*every; at += every {
-		times = append(times, at)
-		leap(at+2*gap, -by)
-	}
-	leap(first+5*every+3*gap, 180*time.Millisecond)
-	leap(first+5*every+4*gap, -60*time.Millisecond)
-	return each(6*every, times...).under(faults...)
-}
-
-func (w world) under(faults ...string) world {
-	for _, line := range faults {
-		if w.period > 0 {
-			line += fmt.Sprintf(" every=%dns", w.period)
-		}
-		w.faults = append(w.faults, line)
-	}
-	return w
-}
-
-// and adds a fault that does not come again.
-func (w world) and(fault string) world {
-	w.faults = append(w.faults, fault)
-	return w
-}
-
-func (w world) on(t *testing.T, machine string) scenario.Scenario {
-	choice, err := scenario.Choose(nil, machine)
-	require.NoError(t, err)
-	s := choice.Apply(scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 1, Uptime: 10 * time.Hour}})
-	s.Reads.At = w.reads
-	for _, line := range w.faults {
-		one, err := scenario.ParseLine(line)
-		require.NoError(t, err)
-		s.Faults = append(s.Faults, one.Faults...)
-	}
-	return s
-}
-
-// A reciter reads both clocks, and gives readings that it was told beforehand.
-type reciter struct {
-	src      source.Source
-	readings []time.Duration
-	values   *[]uint64
-	tickOnly bool // in the next read
-}
-
-func (r *reciter) Reset() {
-	*r.values = append(*r.values, r.src.Counter(), r.src.TickCount(), r.src.Counter())
-}
-
-func (r *reciter) Elapsed() (reading time.Duration) {
-	if r.tickOnly {
-		*r.values, r.tickOnly = append(*r.values, r.src.TickCount()), false
-	} else {
-		r.Reset()
-	}
-	reading, r.readings = r.readings[0], r.readings[1:]
-	return reading
-}
-
-// recite judges readings that are right, but for the last.
-func recite(t *testing.T, s scenario.Scenario, last time.Duration) (v verify.Verdict, values []uint64) {
-	readings := slices.Clone(s.Reads.At)
-	readings[len(readings)-1] = last
-	v, err := verify.Run(verify.Subject{New: func(src source.Source) (verify.Timer, error) {
-		values = nil
-		r := &reciter{src: src, readings: readings, values: &values}
-		r.Reset()
-		return r, nil
-	}}, s, nil)
-	require.NoError(t, err)
-	return v, values
-}
-
-func valuesOf(t *testing.T, s scenario.Scenario) []uint64 {
-	_, values := recite(t, s, 0)
-	return values
-}
-
-// limits are those of the last reading.
-type limits struct{ truth, bound, least, most time.Duration }
-
-func accepted(t *testing.T, s scenario.Scenario) limits {
-	truth := s.Reads.At[len(s.Reads.At)-1]
-	allowed := func(side time.Duration) time.Duration {
-		const unit, most = 100 * time.Nanosecond, 10 * time.Second
-		return unit * time.Duration(sort.Search(int(most/unit), func(i int) bool {
-			v, _ := recite(t, s, truth+side*unit*time.Duration(i+1))
-			return v.Result(verify.Bounded).Status == verify.Broken
-		}))
-	}
-	v, _ := recite(t, s, truth)
-	return limits{truth, v.Bound, truth - allowed(-1), truth + allowed(1)}
 }

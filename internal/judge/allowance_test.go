@@ -41,7 +41,7 @@ func TestEachAllowanceEndsWhereItShould(t *testing.T) {
 		"a step back after a counter leap": {under("leap at=0.5s by=1h", back), bound + 2*counts, bound + 2*counts},
 		"a counter leap in the same gap":   {under("leap at=1s by=3ms", back), 3*ms + bound + 2*counts, bound + 2*counts},
 		"a counter stall in the same gap":  {under("stall at=999.5ms for=300us", back), bound + 2*counts, 300*us + bound + 2*counts},
-		"a stall that may undo the step":   {under(back, "stall at=1.5s for=1ms"), counts, ms + bound + 2*counts},
+		"a stall that may undo the step":   {under(back, "stall at=1.5s for=1ms"), counts + step, ms + bound + 2*counts + step},
 
 		"drift, which does not":                   {under(back, "drift at=1.5s ppm=-500"), counts, counts},
 		"a low tick":                              {under("glitch clock=tick at=1s by=-1s"), us + counts, counts},
@@ -76,12 +76,12 @@ func TestLiesBesideAStepBackAllowNoMoreThanTheirSize(t *testing.T) {
 		ahead, behind time.Duration // on top of the bound
 	}{
 		"a counter that fell further before":                   {under("leap at=0.5s by=-5ms", "leap clock=tick at=0.5s by=-3ms", back), blur, 5*ms + blur},
-		"one that falls further later":                         {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur, 5800*us + 2*blur - counts},
+		"one that falls further later":                         {under(back, "leap at=1.5s by=-5ms", "leap clock=tick at=1.5s by=-3ms").taking(100 * us), 400*us + blur + step, 5800*us + 2*blur - counts + step},
 		"drift that a fast path has yet to meet":               {under("drift ppm=-400", "leap clock=tick at=1s by=-200us", "leap clock=tick at=1.5s by=-1h").each(100 * us).byTheTick().checkedFrom(sec), 2*blur - counts, 200_040 + 2*blur - counts},
 		"a later leap forward":                                 {under(back, "leap clock=tick at=1.5s by=3ms"), 3*ms + counts, bound + 2*counts},
 		"a fast tick in the same gap":                          {under("rate clock=tick at=999ms for=1ms factor=2", back), ms + blur, blur},
 		"a slow tick in the read before":                       {under("rate clock=tick at=999ms for=100us factor=0.5", back).taking(100 * us), 200*us + blur, 300*us + blur},
-		"a counter leap as it is undone":                       {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts, counts},
+		"a counter leap as it is undone":                       {under("leap clock=tick at=1s by=-1s for=500ms", "leap at=1.5s by=3ms"), 3*ms + us + counts + step, counts},
 		"a tick that is low in one call":                       {under("glitch clock=tick at=2s by=-1s call=1"), us + blur, ms + 1 + counts},
 		"a dip in the same read":                               {under("glitch clock=tick at=1s by=-2ms call=2", back), us + blur, 3*ms + bound + blur + 5},
 		"a dip between a gain and the step":                    {under("stall at=0.5s for=3ms", "glitch clock=tick at=0.7s by=-2ms call=2", back), 2*us + 2*blur - counts, 5*ms + blur},
@@ -107,7 +107,7 @@ func TestALeapPassesForDriftIfTheCounterVouchesForTheRest(t *testing.T) {
 		most          time.Duration // that the tick can gain over the bound
 	}{
 		"in a gap of a second": {most: 500 * us},
-		"between long reads":   {took: 100 * us, most: 500*us + 50 + 200*us},
+		"between long reads":   {took: 100 * us, most: 500*us + 50 + 200*us + 2},
 		"beside a lost tick":   {stalled: 100 * us, most: 500*us + 100*us},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -172,7 +172,7 @@ func TestARiseThatLongReadsHideIsVouchedForByTheNextGap(t *testing.T) {
 		assert.Equal(t, reads, risen(reads+bound+counts, at), at)
 		assert.Zero(t, risen(reads+bound+counts+1, at), at)
 	}
-	assert.Zero(t, risen(50*us, "1.0015s"))
+	assert.Equal(t, reads/2, risen(reads, "1.0015s"), "the read between hides no more than its length")
 }
 
 func TestAHighCallDoesNotUseUpEarlierDrift(t *testing.T) {

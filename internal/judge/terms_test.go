@@ -25,7 +25,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{610_210, 200_805_008, under("leap clock=tick at=400.02ms by=-3s for=200ms").taking(slow)},
 		{100_002, 2, under("leap clock=tick at=200ms by=-3s for=10us").on("counter_bits=32")},
 		{96_746_654, 40_015_006, under("glitch clock=tick at=400ms by=-2ms call=2 reads=2").on("counter_bits=24 tick_unit=1ns tick_period=5ms")},
-		{2, 35_006, under("leap at=600ms by=-30us", "leap clock=tick at=300ms by=-1h")},
+		{3, 35_007, under("leap at=600ms by=-30us", "leap clock=tick at=300ms by=-1h")},
 		{1_000_035_006, 5_006, under("glitch clock=tick at=400ms by=1s", "glitch at=500ms by=30us call=2")},
 		{106_002, 2, under("drift clock=tick ppm=10", "leap clock=tick at=300ms by=-2ms for=40us")},
 		{519_113, 201_630_026, under("drift clock=tick ppm=10", "leap clock=tick at=300.02ms by=-1h").taking(slow)},
