@@ -98,8 +98,8 @@ func (r *rule) band() time.Duration {
 // drift that never moves it; with drift it limits what a carry can add. A
 // widened zone has no floor close under the reading, so this stands in for one.
 func (r *rule) holdUnslewed() {
-	if count := r.rate.count(); r.exact() { // a fine tick cuts the reading within a count
-		r.unslewed = clamp(r.unslewed, r.lead-count, r.lead+count+max(0, r.took))
+	if count := r.rate.count(); r.exact() { // a fine tick cuts the reading within a count, or a long sample
+		r.unslewed = clamp(r.unslewed, r.lead-count, r.lead+count+max(0, r.took-max(0, r.lead)))
 		return
 	}
 	band := r.band()

@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/scenario"
+	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/timer"
 	"github.com/tickproof/tickproof/verify"
 )
 
@@ -46,12 +48,14 @@ func TestWhatIsStillOpen(t *testing.T) {
 		}
 		var broken *verify.Violation
 		require.ErrorAs(t, errors.Join(failures...), &broken, "if %s is mended, move it to testdata/found", path)
-		assert.Equal(t, verify.Bounded, broken.Property, path)
+		assert.Contains(t, []verify.Property{verify.Bounded, verify.Smooth}, broken.Property, path)
 	}
 }
 
+// ourTimers are the built-in forms, and one that is exact even where the tick is fine.
 func ourTimers() []verify.Subject {
-	return slices.DeleteFunc(verify.Builtins(), func(sub verify.Subject) bool { return !strings.HasPrefix(sub.Name, "tickproof") })
+	exact := verify.Subject{Name: "Exact", New: func(src source.Source) (verify.Timer, error) { return timer.New(src, timer.Exact()) }}
+	return append(slices.DeleteFunc(verify.Builtins(), func(sub verify.Subject) bool { return !strings.HasPrefix(sub.Name, "tickproof") }), exact)
 }
 
 func saved(t *testing.T, folder string) []string {
