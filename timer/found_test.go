@@ -48,7 +48,7 @@ func TestWhatIsStillOpen(t *testing.T) {
 		}
 		var broken *verify.Violation
 		require.ErrorAs(t, errors.Join(failures...), &broken, "if %s is mended, move it to testdata/found", path)
-		assert.Contains(t, []verify.Property{verify.Bounded, verify.Smooth}, broken.Property, path)
+		assert.Equal(t, verify.Bounded, broken.Property, path)
 	}
 }
 
