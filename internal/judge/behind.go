@@ -52,7 +52,7 @@ func (a *allowance) addBehind(g *gap) (lowest time.Duration) {
 	a.carried = arith.Sub(a.carried, min(a.pending, hidden))
 	a.move(between, missed)
 	if ended > 0 || g.mayReadLower && g.counterFell() {
-		a.forgiveDrift()
+		a.forgiveDrift(g)
 	}
 	a.missedBelow = min(g.below, hidden)
 	lowest = arith.Sub(arith.Add(a.lie, a.carried), a.missedBelow)
@@ -70,13 +70,13 @@ func (a *allowance) addBehind(g *gap) (lowest time.Duration) {
 func (a *allowance) undoCarry(gain time.Duration, g *gap) {
 	a.carried = arith.Sub(a.carried, sum(gain, a.bound, a.counts, g.reads, min(a.unpaid, a.unplaced)))
 	a.unpaid = 0
-	a.forgiveDrift()
+	a.forgiveDrift(g)
 }
 
-// forgiveDrift is for a move that leaves so little to carry that it could all be the
-// counter's drift. A timer that kept that would let it add up.
-func (a *allowance) forgiveDrift() {
-	if a.carried <= sum(a.drift.most, a.bound, a.counts, a.blur, a.unplaced) {
+// forgiveDrift is for a move that leaves so little to carry, at any call of this read,
+// that it could all be the counter's drift. A timer that kept that would let it add up.
+func (a *allowance) forgiveDrift(g *gap) {
+	if a.carried <= sum(a.drift.most, a.bound, a.counts, a.blur, a.unplaced, g.above) {
 		a.carried -= min(max(0, a.carried), a.drift.most)
 	}
 }

@@ -22,7 +22,7 @@ func TestNoTermOfAnAllowanceChangesUnnoticed(t *testing.T) {
 		{65_006, 2, under("glitch clock=tick at=600ms by=30us call=2 reads=2")},
 		{6_000_105_006, 6_000_105_006, under("leap clock=tick at=20us by=3s for=40us").starting(slow)},
 		{530_010, 2, under("leap clock=tick at=200.02ms by=30us for=50ms").taking(slow)},
-		{610_210, 200_805_008, under("leap clock=tick at=400.02ms by=-3s for=200ms").taking(slow)},
+		{610_210, 201_105_308, under("leap clock=tick at=400.02ms by=-3s for=200ms").taking(slow)},
 		{100_002, 2, under("leap clock=tick at=200ms by=-3s for=10us").on("counter_bits=32")},
 		{96_746_654, 40_015_006, under("glitch clock=tick at=400ms by=-2ms call=2 reads=2").on("counter_bits=24 tick_unit=1ns tick_period=5ms")},
 		{3, 35_007, under("leap at=600ms by=-30us", "leap clock=tick at=300ms by=-1h")},
