@@ -175,6 +175,31 @@ func TestARiseThatLongReadsHideIsVouchedForByTheNextGap(t *testing.T) {
 	assert.Equal(t, reads/2, risen(reads, "1.0015s"), "the read between hides no more than its length")
 }
 
+func TestWhatDriftAndLagCanHide(t *testing.T) {
+	const (
+		low, back = "leap clock=tick at=1s by=-1s", "leap clock=tick at=1.5s by=-1h"
+		counts    = 2
+		blur      = bound + 2*counts // of a step after the clocks have strayed
+		drift     = us               // that a gap can hide
+	)
+	for name, c := range map[string]struct {
+		run
+		ahead, behind time.Duration // on top of the bound
+	}{
+		"a remainder that could be drift": {under(low, "leap clock=tick at=1.5s by=999.99ms"), 999_990*us + counts, blur + 2*drift},
+		"one that could not":              {under(low, "leap clock=tick at=1.5s by=999.98ms"), 999_980*us + counts, blur},
+
+		"drift before a gain":       {under("drift ppm=-2 for=1s", "leap clock=tick at=1.2s by=3ms", back), 3*ms + blur, blur + 2*us},
+		"more of it than is hidden": {under("drift ppm=-20 for=1s", "leap clock=tick at=1.2s by=3ms", back), 3*ms + blur, blur + bound + counts},
+
+		"a small rise, and a gain within the bound": {under("leap clock=tick at=1s by=4us", "leap at=1.5s by=5004ns"), 4 * us, 0},
+		"one a little over it":                      {under("leap clock=tick at=1s by=4us", "leap at=1.5s by=6004ns"), 5 * us, 0},
+		"one far over it":                           {under("leap clock=tick at=1s by=4us", "leap at=1.5s by=1s"), 8 * us, 0},
+	} {
+		t.Run(name, func(t *testing.T) { c.boundEndsAt(t, c.ahead, c.behind) })
+	}
+}
+
 func TestAHighCallDoesNotUseUpEarlierDrift(t *testing.T) {
 	const high, back, counts = "glitch clock=tick at=0.5s by=2ms call=2", "leap clock=tick at=1s by=-1h", 2
 	under(high, back).endsAt(t, judge.Bounded, -bound-2*ms-counts)
