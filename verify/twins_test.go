@@ -264,7 +264,7 @@ func TestATimerMayPayForAllThatCanHaveBeenALeap(t *testing.T) {
 			readAt(sec, 2*sec, 9*sec).under("drift ppm=400 for=2s", "leap clock=tick at=0.5s by=3s for=1s"),
 		}},
 		"or a leap of both clocks": {"", [2]world{
-			readAt(sec, 2_000_400*us, 9_000_400*us).under("leap clock=both at=0.5s by=3s for=1s", "leap clock=tick at=1.5s by=-400us"),
+			readAt(4*sec, 5_000_400*us, 12_000_400*us).under("leap clock=both at=4.5s by=-3s", "leap clock=tick at=4.5s by=-400us"),
 			readAt(sec, 2*sec, 9*sec).under("drift at=1s ppm=400 for=1s", "leap clock=both at=0.5s by=3s for=1s"),
 		}},
 		"drift hides a fall late in a read": {"", [2]world{
