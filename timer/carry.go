@@ -11,17 +11,18 @@ import (
 // without drift the errors of many steps do not add up.
 func (r *rule) carry(s *sample) {
 	r.unlearn()
+	r.tookCounts = arith.Step(s.before, s.after, r.counterMask)
 	owed := arith.Add(r.debt.owed, s.steppedBack-s.ticked) // if the elapsed tick stayed where it is
 
 	// If the counter has stepped back, that may undo a lie within the last sample.
 	if counts := arith.Step(r.counter, s.before, r.counterMask); counts >= 0 {
 		r.moveCounter(counts)
 	} else {
-		r.shift(max(r.counted(r.counter, s.before), -max(0, min(r.took, owed, r.unslewed+r.step+r.stretch))))
+		r.shift(max(r.rate.claimedTime(counts), -max(0, min(r.took, owed, r.unslewed+r.step+r.stretch))))
 	}
 
 	// A counter that is far below even the real tick has lost time, or wrapped unseen.
-	far := r.step + r.stretch + r.rate.grain + max(0, r.counted(s.before, s.after))
+	far := r.step + r.stretch + r.rate.grain + max(0, r.rate.claimedTime(r.tookCounts))
 	least := -clamp(owed, -longestStep, longestStep) - far
 	if r.unslewed < least {
 		r.debt.unvouched = arith.Add(r.debt.unvouched, least-r.unslewed)
@@ -39,7 +40,6 @@ func (r *rule) carry(s *sample) {
 	// The zone is widened to take in the rest of the way, and the length of this
 	// sample, since the tick may have been read anywhere within it.
 	r.under = clamp(-r.lead, 0, longestStep)
-	r.tookCounts = arith.Step(s.before, s.after, r.counterMask)
 	r.took, _ = r.moveCounter(max(0, r.tookCounts))
 	r.over = clamp(r.lead, r.took, longestStep)
 	r.lead = clamp(r.lead, -r.under, r.over)
