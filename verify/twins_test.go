@@ -118,6 +118,16 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 			readAt(ms, 2*ms, 10_900*us, 11_200*us, 11_300*us, 16_400*us).under("leap clock=tick at=0.5ms by=7ms for=4ms", "leap clock=tick at=1.5ms by=2ms for=3ms",
 				"preempt at=10.9ms by=200us call=1", "leap clock=tick at=11.25ms by=-2ms", "leap clock=tick at=11.35ms by=-12ms"),
 		}},
+		"a return in a long read, and then a fall that does not read lower": {excess: 2*ms + 2*rounds*bound, twins: [2]world{
+			each(6*ms, ms, 1100*us, 2*ms, 5*ms, 6*ms).under("leap clock=tick at=1.05ms by=-1ms", "leap clock=tick at=1.5ms by=1ms",
+				"preempt at=2ms by=1ms call=2", "leap clock=tick at=4ms by=-1ms", "leap clock=both at=5.5ms by=2.5ms"),
+			each(8500*us, ms, 1100*us, 2*ms, 5*ms, 8500*us).under("leap clock=tick at=1.05ms by=-1ms", "preempt at=2ms by=1ms call=1"),
+		}},
+		"a leap of one count, before one of both clocks that ends in a step": {machine: "frequency=10000", excess: 2*ms + rounds*110*us, twins: [2]world{
+			each(3*ms, 155*us, 305*us, 505*us, 1495*us).and("stall at=10us for=50us").under(
+				"leap at=200us by=100us", "leap clock=both at=400us by=1ms", "leap clock=both at=1ms by=-1ms"),
+			each(3100*us, 155*us, 305*us, 1505*us, 1595*us).under("leap clock=tick at=1550us by=-100us"),
+		}},
 		"a step after the timer has looked": {machine: "call_cost=1us", excess: bound + 12*us, twins: [2]world{
 			readAt(sec, 1010*ms).under("leap clock=tick at=1.0000025s by=-7ms"),
 			readAt(sec, 1003*ms).under("leap at=1.001s by=7ms"),
@@ -173,6 +183,29 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 		"leaps that pass for drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
 			each(999_602_499, 999_600*us, 999_602_499).under("leap clock=tick at=0.5s by=400us", "leap clock=tick at=999.601ms by=-400us"),
 			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
+		}},
+		"leaps that pass for drift and rounding": {machine: "frequency=10000", excess: rounds * 400 * us, twins: [2]world{
+			each(749_700*us, 237_597*us, 512_302*us, 512_304*us).under("leap clock=tick at=0.3s by=300us", "leap clock=tick at=512.303ms by=-300us"),
+			each(750*ms, 237_597*us, 512_602*us, 512_604*us).under("leap clock=tick at=512.603ms by=-300us").and(slow),
+		}},
+		"leaps that a long read hides, and the next gap's drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
+			each(999_604_998, 2499, 999_602_499, 999_604_998).under(
+				"leap clock=tick at=1us by=400.001us", "preempt at=2499ns by=399.84us call=2", "leap clock=tick at=999.603ms by=-400.001us"),
+			each(sec+5*us, 2500, sec+2500, sec+5*us).under("preempt at=2.5us by=400us call=1", "leap clock=tick at=1.000003s by=-400.002us").and(slow),
+		}},
+		"high calls that pass for drift beside a low tick": {excess: 2*1400*us + 2*rounds*bound, twins: [2]world{
+			each(999_602_499, 999_600*us, 999_602_499).under(
+				"leap clock=tick at=0.5s by=-1ms", "glitch clock=tick at=999.6ms by=1.4ms call=1", "leap clock=tick at=999.601ms by=1ms"),
+			each(sec+2500, sec, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
+		}},
+		"low ticks that end with a leap of both clocks": {excess: 2*3*ms + 2*rounds*bound, twins: [2]world{
+			each(999_600*us, 2499, 4998, 999_600*us).under("leap clock=tick at=1us by=-399.999us",
+				"leap at=3us by=2.9988ms", "leap clock=tick at=3us by=3.000001ms", "leap at=0.5s by=-2.9988ms", "leap clock=tick at=0.5s by=-2.600002ms"),
+			each(sec, 2500, 3005*us, sec).under("leap clock=tick at=1us by=-400us").and(slow),
+		}},
+		"dips whose end is under a count": {machine: "frequency=10000", excess: rounds * 220 * us, twins: [2]world{
+			each(225_009_996, 225_001*us, 225_003*us, 225_005*us).under("glitch clock=tick at=225.003ms by=-90.004us call=1").and(fast),
+			each(225_100*us, 225_001*us, 225_003*us, 225_095_004).under("leap clock=tick at=225.002ms by=-90.004us"),
 		}},
 		"leaps that a coarse tick hides until they end": {machine: "tick_period=10ms", excess: rounds * 1300 * us, twins: [2]world{
 			each(75*sec, 23_750_200*us, 51_259_700*us, 51_259_800*us).under("leap clock=tick at=30s by=30ms", "leap clock=tick at=51.25975s by=-30ms").and(fast),
@@ -284,6 +317,38 @@ func TestATimerMayPayForAllThatCanHaveBeenALeap(t *testing.T) {
 			assert.Greater(t, late.least, early.truth-6*early.bound, "far more than is needed")
 		})
 	}
+}
+
+// In the second world the counter never lies or drifts. A timer that tells the true time there
+// gives the same reading in the first, where the lag has hidden drift before each high tick.
+func TestAHighTickDoesNotUseUpEarlierDrift(t *testing.T) {
+	const us, ms, sec, machine = time.Microsecond, time.Millisecond, time.Second, "tick_period=10ms"
+	drifting := each(25*sec, 24_500_100*us, 24_500_120*us, 24_500_140*us, 24_500_300*us).and("drift ppm=400").under(
+		"leap clock=tick at=24.50011s by=50ms", "leap clock=tick at=24.50013s by=-50ms", "leap clock=tick at=24.5002s by=-1s").on(t, machine)
+	exact := each(25_010*ms, 24_509_900_040, 24_509_920_048, 24_509_940_056, 24_510_100_120).under(
+		"leap clock=tick at=24.50991s by=50ms", "leap clock=tick at=24.50993s by=-50ms", "leap clock=tick at=24.51s by=-1.01s").on(t, machine)
+	require.Equal(t, valuesOf(t, exact), valuesOf(t, drifting))
+	early, late := accepted(t, drifting), accepted(t, exact)
+	assert.GreaterOrEqual(t, early.most, late.truth)
+	assert.Less(t, early.most, late.truth+rounds*late.bound, "far more than is needed")
+}
+
+// A tick that drifts by 500 ppm slips, and steps back. That looks like a leap that has come
+// and gone, and the next gap like a leap of both clocks. Those two must not add up.
+func TestATimerMayPayForASlipThatPassesForALeap(t *testing.T) {
+	const ms, later, leap, machine = time.Millisecond, 102 * time.Second, 51 * time.Millisecond, "tick_period=1ms"
+	slipping := func(first time.Duration) scenario.Scenario {
+		return readAt(first, later, later+ms, later+2*ms+leap).under("drift clock=tick ppm=500", "leap clock=tick at=102.0005s by=-51ms").on(t, machine)
+	}
+	leapt := readAt(2*time.Second-1, later, later+ms, later+2*ms).under(
+		"leap clock=tick at=3s by=51ms for=99.0005s", "leap clock=both at=102.0015s by=51ms").on(t, machine)
+	require.Equal(t, valuesOf(t, leapt), valuesOf(t, slipping(2*time.Second-1)))
+
+	withinOneLeap := []time.Duration{later + leap, later + leap, later + 2*ms + leap}
+	paid, _ := recite(t, slipping(2*time.Second-1), withinOneLeap...)
+	assert.Equal(t, verify.Held, paid.Result(verify.Smooth).Status)
+	paid, _ = recite(t, slipping(2*time.Second), withinOneLeap...)
+	assert.Equal(t, verify.Broken, paid.Result(verify.Smooth).Status, "a slow counter could have shown this gain")
 }
 
 // Beside a low tick, smooth demands that a timer carry on by the counter. A leap of

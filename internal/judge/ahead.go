@@ -19,6 +19,7 @@ type departure struct {
 	lead
 	asDrift bool // they left it by a move that passes for drift
 	wavered bool // the counter jumped within a read around that move, so its level there is unknown
+	outrun  bool // the counter had jumped ahead of the tick since the last step back
 	unseen  bool // in that move or a later one, the tick rose within the bound of the counter
 
 	peak time.Duration // the most that byTick has been since, with the faults that have come and gone on top of it
@@ -28,10 +29,17 @@ const mostDepartures = 8
 
 // addAhead returns the highest.
 func (a *allowance) addAhead(g *gap) (highest time.Duration) {
-	before := departure{level: a.level, lead: a.lead, asDrift: g.passesForDrift(a.bound, a.counts), wavered: g.counterWavers, peak: -arith.Forever}
+	before := departure{
+		level: a.level, lead: a.lead, peak: -arith.Forever,
+		asDrift: g.passesForDrift(a.bound, a.counts), wavered: g.counterWavers, outrun: a.outrun,
+	}
 	a.level = g.level
+	a.outrun = !g.mayReadLower && (a.outrun || g.jumpedBetween < 0 || g.counterJumped && g.counter.gained > g.jumpedBetween)
 	rose := g.jumpedBetween
-	a.byCounter = sum(a.byCounter, a.hidden.vouched(g, a.bound+a.counts), a.small.vouched(g, a.bound+a.counts))
+	byGains := a.hidden.vouched(g, g.overTick(), a.bound+a.counts)
+	byDrift := a.hiddenDrift.vouched(g, arith.Add(g.overTick(), g.drift()), a.bound+a.counts) - byGains
+	a.byCounter = sum(a.byCounter, byGains, a.small.vouched(g, a.bound+a.counts))
+	a.paced = sum(a.paced, byDrift, g.driftInAFall(a.bound, a.counts))
 	if g.mayReadLower {
 		rose, a.paced = max(0, rose), sum(a.paced, max(0, g.pacedBetween), max(0, g.pacedWithin), g.pacedBefore.Abs())
 		a.byCounter = sum(a.byCounter, g.counter.gained, max(0, -g.unseenJumps))
@@ -65,8 +73,8 @@ func (a *allowance) addAhead(g *gap) (highest time.Duration) {
 		rise := arith.Add(max(0, rose), g.above)
 		if rise <= g.drift() || before.asDrift { // its end is carried
 			a.paced = arith.Add(a.paced, min(rise, g.drift()))
-		} else if g.above > 0 && rise-vouched <= g.drift() {
-			a.paced = arith.Add(a.paced, rise-vouched)
+		} else if seen := sum(rise, -vouched, min(0, g.jumpedBetween)); g.above > 0 && seen <= g.drift() {
+			a.paced = arith.Add(a.paced, max(0, seen))
 		}
 		a.left, a.byTick, a.byCounter = append(a.left, before), sum(a.byTick, rose-vouched, g.above), arith.Add(a.byCounter, vouched)
 		if rise > 0 && rise-vouched <= a.bound+a.counts {
@@ -88,19 +96,30 @@ func (a *allowance) undo(to departure, rose, shown time.Duration, g *gap) {
 	a.byCounter = arith.Add(a.byCounter, max(0, min(rose, g.counter.gained)))
 	a.paced = arith.Add(a.paced, max(0, min(rose, g.drift())))
 
+	// A step takes a timer's error with it. One from before these faults does not go with them.
+	older := to.outrun && g.readsLower
+	a.outrun = to.outrun && !older
+
 	undone := arith.Sub(max(to.peak, arith.Add(a.byTick, max(0, g.above-max(0, g.jumpedWithin)))), to.byTick)
 	if a.byTick = to.byTick; to.asDrift || g.passesForDrift(a.bound, a.counts) { // no timer can know what to undo
 		a.pass(undone)
 		return
 	}
+	// A counter that falls by less, and does not read lower, only shortens the gap.
+	if g.readsLower && g.counterFell() && g.counter.lost < min(shown, g.length+a.counts) {
+		shown -= g.counter.lost
+	}
 	// What the counter's pace has gained does not come and go.
 	counterIsBack := g.level.counter == to.counter && !to.wavered && !g.counterMayWrap && !g.counterWavers && !a.offPace
-	if (counterIsBack || !to.unseen) && arith.Sub(shown, g.counter.gained) > a.bound {
+	if (counterIsBack || !to.unseen) && !older && arith.Sub(shown, g.counter.gained) > a.bound+a.counts {
 		blur := arith.Sub(a.blur, to.blur)
 		undone, a.blur = arith.Add(undone, blur), to.blur
+		if g.readsLower { // a step that stands after this one takes the error that has been let off here
+			a.strayed = arith.Forever
+		}
 		a.short = arith.Add(a.short, max(0, arith.Sub(blur, sum(a.bound, a.counts, g.reads))))
 	} else { // none can see it both come and go
-		undone = max(undone, min(rose, a.bound))
+		undone = max(undone, min(rose, a.bound+a.counts))
 	}
 	if counterIsBack {
 		undone, a.byCounter = arith.Add(undone, arith.Sub(a.byCounter, to.byCounter)), to.byCounter

@@ -106,9 +106,9 @@ func TestALeapPassesForDriftIfTheCounterVouchesForTheRest(t *testing.T) {
 		took, stalled time.Duration
 		most          time.Duration // that the tick can gain over the bound
 	}{
-		"in a gap of a second": {most: 500 * us},
+		"in a gap of a second": {most: 500*us + 2},
 		"between long reads":   {took: 100 * us, most: 500*us + 50 + 200*us + 2},
-		"beside a lost tick":   {stalled: 100 * us, most: 500*us + 100*us},
+		"beside a lost tick":   {stalled: 100 * us, most: 500*us + 100*us + 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			over := func(gain time.Duration) run {
@@ -119,8 +119,9 @@ func TestALeapPassesForDriftIfTheCounterVouchesForTheRest(t *testing.T) {
 				return r.each(sec).taking(c.took)
 			}
 			plain, drift := c.took+bound+leap, (sec+c.took)/1000
-			over(0).endsAt(t, judge.Bounded, plain)
-			over(1).endsAt(t, judge.Bounded, plain+drift)
+			hidden := min(2*c.took, bound+1) // long reads hide so small a gain, and drift vouches for it
+			over(0).endsAt(t, judge.Bounded, plain+min(hidden, bound))
+			over(1).endsAt(t, judge.Bounded, plain+hidden+drift)
 			over(c.most).endsAt(t, judge.Bounded, plain+drift)
 			over(c.most+1).endsAt(t, judge.Bounded, plain)
 		})
@@ -142,7 +143,7 @@ func TestTheErrorOfAStepStaysIfTheLeapThatItEndsWasUnseen(t *testing.T) {
 		return under("leap clock=tick at=1s by=3ms for=5ms", fmt.Sprintf("leap at=1s by=%dns", 3*ms-by))
 	}
 	gaining(bound).endsAt(t, judge.Bounded, -2*bound-2*counts)
-	gaining(bound+501).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
+	gaining(bound+counts+501).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
 }
 
 func TestAHighTickOfUpToTwoCountsIsUnseen(t *testing.T) {
@@ -151,14 +152,14 @@ func TestAHighTickOfUpToTwoCountsIsUnseen(t *testing.T) {
 		return under(fmt.Sprintf("leap clock=tick at=1s by=%dns for=10us", by), "leap at=1.000005s by=1ms").on("frequency=10000").each(5 * us).until(sec + 20*us)
 	}
 	high(bound+counts).endsAt(t, judge.Bounded, -bound-counts-(bound+counts))
-	high(bound+counts+1).endsAt(t, judge.Bounded, -bound-counts)
+	high(bound+counts+3).endsAt(t, judge.Bounded, -bound-counts) // any less passes for drift
 }
 
 func TestFaultsWithinFaultsCountAtTheirJointSize(t *testing.T) {
 	const outer, next, blur = "leap clock=tick at=1s by=2ms for=300ms", "leap clock=tick at=1.5s by=20ms", bound + 2
 	inner := "leap clock=tick at=1.1s by=7ms for=10ms"
-	under(outer, inner, next).endsAt(t, judge.Bounded, bound+2+9*ms+blur+20*ms)
-	under(outer, inner, "leap clock=tick at=1.2s by=7ms for=10ms", next).endsAt(t, judge.Bounded, bound+2+9*ms+blur+20*ms)
+	under(outer, inner, next).endsAt(t, judge.Bounded, bound+2+9*ms+2*blur+20*ms)
+	under(outer, inner, "leap clock=tick at=1.2s by=7ms for=10ms", next).endsAt(t, judge.Bounded, bound+2+9*ms+2*blur+20*ms)
 }
 
 func TestARiseThatLongReadsHideIsVouchedForByTheNextGap(t *testing.T) {
@@ -172,7 +173,7 @@ func TestARiseThatLongReadsHideIsVouchedForByTheNextGap(t *testing.T) {
 		assert.Equal(t, reads, risen(reads+bound+counts, at), at)
 		assert.Zero(t, risen(reads+bound+counts+1, at), at)
 	}
-	assert.Equal(t, reads/2, risen(reads, "1.0015s"), "the read between hides no more than its length")
+	assert.Equal(t, reads/2+reads/2, risen(reads, "1.0015s"), "the read between hides no more than its length, and the first no more of the drift")
 }
 
 func TestWhatDriftAndLagCanHide(t *testing.T) {
@@ -213,8 +214,29 @@ func TestAHighCallDoesNotShowThatALowTickHasEnded(t *testing.T) {
 		return under("leap at=1us by=1ms", fmt.Sprintf("leap clock=tick at=10us by=-%dns for=10us", by),
 			"glitch clock=tick at=20us by=2ms call=2").each(us).until(30 * us)
 	}
-	low(bound).endsAt(t, judge.Bounded, -bound-counts-2*blur) // the step and the call each leave their error
-	low(bound+1).endsAt(t, judge.Bounded, -bound-counts)
+	low(bound+counts).endsAt(t, judge.Bounded, -bound-counts-2*blur) // the step and the call each leave their error
+	low(bound+counts+1).endsAt(t, judge.Bounded, -bound-counts)
+}
+
+func TestAnErrorFromBeforeAHighTickStays(t *testing.T) {
+	const high, counts, blur = "leap clock=tick at=1s by=3ms for=5ms", 2, bound + 2
+	under(high).endsAt(t, judge.Bounded, -bound-counts)
+	under(high, "leap at=0.5s by=1ms").endsAt(t, judge.Bounded, -bound-counts-blur)
+	under(high, "leap clock=tick at=0.5s by=-1us").endsAt(t, judge.Bounded, -bound-counts-blur-us)
+	under(high, "leap clock=tick at=0.5s by=-1us for=5ms").endsAt(t, judge.Bounded, -bound-counts)
+	under(high, "leap at=0.5s by=1ms", "leap clock=tick at=1.5s by=3ms for=5ms").endsAt(t, judge.Bounded, -bound-counts-blur)
+	under(high, "leap clock=tick at=1.5s by=-1h").endsAt(t, judge.Bounded, -bound-counts-blur)
+}
+
+func TestACounterThatFallsUnseenHidesAsMuchOfAStep(t *testing.T) {
+	const counts, blur = 200 * us, bound + 200*us
+	both := func(counter, tick time.Duration) run {
+		return under(fmt.Sprintf("leap at=0.1s by=%v for=5ms", counter), fmt.Sprintf("leap clock=tick at=0.1s by=%v for=5ms", tick)).on("frequency=10000").until(sec)
+	}
+	both(1100*us, 1105*us).endsAt(t, judge.Bounded, -bound-counts-blur)
+	both(1100*us, 1100*us).endsAt(t, judge.Bounded, -bound-counts)
+	both(1100*us, 1100*us+2*blur).endsAt(t, judge.Bounded, -bound-counts)
+	both(1200*us, 1205*us).endsAt(t, judge.Bounded, -bound-counts)
 }
 
 func TestStepsThatEndTogetherMayHaveBeenMeasuredShort(t *testing.T) {

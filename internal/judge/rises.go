@@ -14,18 +14,27 @@ func (g *gap) overCounter() time.Duration {
 	return max(0, arith.Sub(g.jumpedBetween, g.counter.gained))
 }
 
+// overTick returns how far the counter has gained, or seems to have beside a tick that has
+// fallen without reading lower.
+func (g *gap) overTick() time.Duration {
+	if g.mayReadLower {
+		return g.counter.gained
+	}
+	return arith.Sub(g.counter.gained, min(0, g.jumpedBetween))
+}
+
 // A hiddenRise fits within two long reads. A gain in the gap before or after vouches for it,
-// and so does one that is further off by nothing but long reads.
+// and so does one that is further off by nothing but long reads. Drift can do the same.
 type hiddenRise struct{ rise, gain time.Duration } // that the last read may still hide
 
-func (h *hiddenRise) vouched(g *gap, bound time.Duration) time.Duration {
+func (h *hiddenRise) vouched(g *gap, gain, bound time.Duration) time.Duration {
 	rise := g.overCounter()
 	if rise > arith.Add(g.reads, bound) {
 		rise = 0
 	}
 	rise = min(rise, g.reads)
-	byEarlier, byThis := min(rise, h.gain), min(h.rise, g.counter.gained)
-	*h = hiddenRise{rise - byEarlier + min(h.rise-byThis, g.read), arith.Add(g.counter.gained, min(h.gain-byEarlier, g.read))}
+	byEarlier, byThis := min(rise, h.gain), min(h.rise, gain)
+	*h = hiddenRise{rise - byEarlier + min(h.rise-byThis, g.read), arith.Add(gain, min(h.gain-byEarlier, g.read))}
 	return arith.Add(byEarlier, byThis)
 }
 

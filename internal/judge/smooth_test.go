@@ -28,6 +28,7 @@ func TestSmoothsSlackEndsWhereItShould(t *testing.T) {
 		"a stale counter":          {under("drift ppm=100", back).byTheTick(), 2*us + grain + 1999*100},
 		"a stale and slow one":     {under("drift ppm=-100", back).byTheTick(), 2*us + grain + 1999*100},
 		"a stale tick that drifts": {under("drift clock=tick ppm=100", back).byTheTick(), 2*us + grain + slipping + 1999*100},
+		"two steps of such a tick": {under("drift clock=tick ppm=1", "leap clock=tick at=1s by=-1h", back), 2*us + grain + slipping + bound},
 		"a slow last check":        {under(back).starting(300 * us).byTheTick(), us + grain + 300*us},
 		"one more after a check":   {under("drift ppm=100", "leap clock=tick at=1.999s by=-1h", back).byTheTick().checkedFrom(1999 * ms), 2*us + grain + 1998*100},
 		"two steps back":           {under("drift ppm=100", "leap clock=tick at=1.999s by=-1h", back).byTheTick(), 2*us + grain + 1999*100},
