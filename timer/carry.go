@@ -11,14 +11,14 @@ import (
 // without drift the errors of many steps do not add up.
 func (r *rule) carry(s *sample) {
 	r.unlearn()
-	r.tookCounts = arith.Step(s.before, s.after, r.counterMask)
+	r.tookCounts = s.during
 	owed := arith.Add(r.debt.owed, s.steppedBack-s.ticked) // if the elapsed tick stayed where it is
 
 	// If the counter has stepped back, that may undo a lie within the last sample.
-	if counts := arith.Step(r.counter, s.before, r.counterMask); counts >= 0 {
-		r.moveCounter(counts)
+	if s.between >= 0 {
+		r.moveCounter(s.between)
 	} else {
-		r.shift(max(r.rate.claimedTime(counts), -max(0, min(r.took, owed, r.unslewed+r.step+r.stretch))))
+		r.shift(max(r.rate.claimedTime(s.between), -max(0, min(r.took, owed, r.unslewed+r.step+r.stretch))))
 	}
 
 	// A counter that is far below even the real tick has lost time, or wrapped unseen.
@@ -63,13 +63,10 @@ func (r *rule) catchUp(by, slew time.Duration) time.Duration {
 // placeStep finishes a carry in a long sample. Later ones show where in it the tick
 // was read, and the elapsed tick takes that in before a correction can forget it.
 func (r *rule) placeStep(s *sample) {
-	counterGained := r.counted(r.counter, s.before) - min(s.ticked, longestStep)
-	shown := min(r.lead, r.unslewed) + counterGained - r.step
-	if by := min(shown, r.over); by > r.step {
+	counterGained := r.rate.claimedTime(s.between) - min(s.ticked, longestStep)
+	if by := min(min(r.lead, r.unslewed)+counterGained-r.step, r.over); by > r.step {
 		r.tick, r.debt.owed = arith.Add(r.tick, by), arith.Add(r.debt.owed, by)
-		if shown > by+r.blur()+s.ticked/slewDivisor { // the counter has lied, so the tick may have been read anywhere
-			r.debt.last.doubt.ahead += by
-		}
+		r.debt.last.doubt.ahead += by // the counter may have lied
 		r.lead, r.unslewed, r.ceiling, r.over = r.lead-by, r.unslewed-by, r.ceiling-by, r.over-by
 		r.rate.history.forget()
 		r.healer.start(r.lead, r.took)
@@ -104,7 +101,7 @@ func (r *rule) holdUnslewed() {
 	}
 	band := r.band()
 	r.unslewed = clamp(r.unslewed, -band-r.under, band+r.over+r.took.Abs())
-	if r.over > 0 {
+	if r.over > 0 || r.under > 0 {
 		r.lead = max(r.lead, min(r.unslewed, r.ceiling, r.minLag+r.over))
 	}
 }

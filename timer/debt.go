@@ -52,7 +52,7 @@ func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	waiting, beforeGain := min(d.owed, d.unvouched) > 0, d.beforeGain
 	d.beginStep(r.doubt())
-	between, during := r.counted(r.counter, s.before), r.counted(s.before, s.after)
+	between, during := r.rate.claimedTime(s.between), r.rate.claimedTime(s.during)
 	lost := -min(0, between) - min(0, during)
 	d.addDrift(between)
 	if lost > 0 {
@@ -89,7 +89,9 @@ func (r *rule) followInDebt(s *sample) Correction {
 	case gain > 0:
 		r.comeBack(undone, doubt, s.ticked/slewDivisor)
 	case undone > r.rate.grain: // a payment that has waited, and is more than rounding
+		maxLag := r.maxLag // a long sample may hide a gain, which only this can show in the next
 		r.settle(undone, 0, min(undone, r.blur()))
+		r.maxLag = min(r.maxLag, maxLag)
 	}
 	return c
 }

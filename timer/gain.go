@@ -49,15 +49,14 @@ func (r *rule) followAndCount(s *sample) Correction {
 // counter by a fault, the gain counts for the most that it can have been. It is measured
 // at the claimed rate and by the shortest way, so that it cannot pass for wraps.
 func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
-	gap, took, lastTook := r.counted(r.counter, s.before), r.counted(s.before, s.after), r.rate.claimedTime(r.tookCounts)
+	gap, took, lastTook := r.rate.claimedTime(s.between), r.rate.claimedTime(s.during), r.rate.claimedTime(r.tookCounts)
 	unslewed, band, learnt, uncertainty := r.unslewed, r.band(), r.rate.learnt(), r.rate.uncertainty()
 	gain = max(0, arith.Sub(s.ticked, gap+min(0, took)+unslewed))
+	sure := r.leastGain(s.ticked, max(0, lastTook)+gap+took.Abs()) > 0
 	c, longerGap, moved := r.followAndWeigh(s)
 
-	var sure bool
 	switch {
 	case !learnt:
-		sure = r.leastGain(s.ticked, max(0, lastTook)+gap+took.Abs()) > 0
 	case r.leastGain(s.ticked, max(0, -lastTook, unslewed)+r.rate.claimedTime(2)+gap+max(0, took)) > 0:
 		rateError, _ := arith.Part(longerGap.Abs(), uncertainty, 0)
 		mayHaveWrapped := arith.Sub(s.ticked, min(0, gap)) > r.rate.wrap/4
@@ -73,7 +72,7 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	// A small gain may have built up before this sample. If it is larger, the next will show the rest.
 	builtUp := band + clamp(lastTook-unslewed, -band, band+lastTook.Abs())
 	if least := gain - max(0, took); least <= builtUp {
-		gain, r.took = max(1, least), 0
+		gain, r.took = max(1, least), max(0, -least)
 	}
 	r.debt.addDrift(gap)
 	r.debt.unvouched = arith.Add(r.debt.unvouched, gain)
@@ -112,13 +111,5 @@ func (d *debt) addDrift(gap time.Duration) {
 
 // leastGain returns how much of a move of the tick neither its lag nor drift can explain.
 func (r *rule) leastGain(ticked, counted time.Duration) time.Duration {
-	drift := max(0, counted) / driftDivisor
-	slip := min(drift, r.unit) // a tick that drifts does so by whole units
-	return min(ticked, longestStep) - counted - r.step - r.rate.grain - drift - slip
-}
-
-// counted returns the shortest time from one value of the counter to another, at its
-// claimed rate.
-func (r *rule) counted(from, to uint64) time.Duration {
-	return r.rate.claimedTime(arith.Step(from, to, r.counterMask))
+	return min(ticked, longestStep) - counted - r.band() - max(0, counted)/driftDivisor
 }

@@ -43,7 +43,8 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 		ofGain.ahead = 0
 	}
 	near := r.blur() + ofStep.ahead + ofGain.ahead
-	d.beforeGain, d.returns, d.last.doubt.ahead = d.owed, d.returns-1, 0
+	d.beforeGain, d.returns = d.owed, d.returns-1
+	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead)} // once leant on, it may be short by as much
 	r.unslewed = max(0, r.took)
 	r.settle(gain, r.band()+ofStep.ahead+ofGain.ahead, near)
 	switch {
@@ -74,7 +75,7 @@ func (r *rule) settle(amount, lean, near time.Duration) {
 	if left < level-r.blur()-r.took.Abs() {
 		level = 0
 	}
-	if withDrift := arith.Add(near, r.debt.drift); amount > 0 && left <= withDrift && level <= r.debt.drift {
+	if withDrift := arith.Add(near, r.debt.drift); amount > r.rate.count() && left <= withDrift {
 		level, near = 0, withDrift
 	}
 	if arith.Sub(left, level) <= near {

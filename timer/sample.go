@@ -14,6 +14,9 @@ type sample struct {
 	ticked        time.Duration // how far the tick has gone forward since the previous sample
 	steppedBack   time.Duration // and how far back
 
+	// The counts since the previous sample and within this one, each by the shortest way. The rule fills them in.
+	between, during int64
+
 	// A blurred sample has no usable counter values. It took so long that the
 	// tick moved by 2G or more, and ticked runs to its end.
 	blurred bool
