@@ -203,6 +203,11 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 				"leap at=3us by=2.9988ms", "leap clock=tick at=3us by=3.000001ms", "leap at=0.5s by=-2.9988ms", "leap clock=tick at=0.5s by=-2.600002ms"),
 			each(sec, 2500, 3005*us, sec).under("leap clock=tick at=1us by=-400us").and(slow),
 		}},
+		"leaps of both clocks, of which the counter's ends as if by drift": {excess: 2*400*us + 2*rounds*bound, twins: [2]world{
+			each(999_602_499, 2499, 999_600*us, 999_602_499).under("leap at=1us by=399.84us", "leap clock=tick at=1us by=400.001us",
+				"leap at=0.5s by=-399.84us", "leap clock=tick at=999.601ms by=-400.001us"),
+			each(sec+2500, 402_500, sec+1, sec+2500).under("leap clock=tick at=1.000001s by=-400.001us").and(slow),
+		}},
 		"dips whose end is under a count": {machine: "frequency=10000", excess: rounds * 220 * us, twins: [2]world{
 			each(225_009_996, 225_001*us, 225_003*us, 225_005*us).under("glitch clock=tick at=225.003ms by=-90.004us call=1").and(fast),
 			each(225_100*us, 225_001*us, 225_003*us, 225_095_004).under("leap clock=tick at=225.002ms by=-90.004us"),

@@ -18,7 +18,7 @@ type departure struct {
 	level
 	lead
 	asDrift bool // they left it by a move that passes for drift
-	wavered bool // the counter jumped within a read around that move, so its level there is unknown
+	wavered bool // the counter jumped within a read around that move, or has since fallen as if by drift
 	outrun  bool // the counter had jumped ahead of the tick since the last step back
 	unseen  bool // in that move or a later one, the tick rose within the bound of the counter
 
@@ -54,6 +54,11 @@ func (a *allowance) addAhead(g *gap) (highest time.Duration) {
 
 	switch i := slices.IndexFunc(a.left, func(d departure) bool { return d.tick == g.level.tick }); {
 	case g.level.tick == before.tick && g.below == 0 && g.above == 0:
+		if g.level.counter != before.counter && g.couldBeDrift(g.counter.lost, a.bound, a.counts) { // no timer can see it on its way back
+			for i := range a.left {
+				a.left[i].wavered = true
+			}
+		}
 	case g.level.tick == before.tick:
 		a.byTick = arith.Add(a.byTick, rose) // it may end within this read
 		passing := max(rose, g.below, g.above)
