@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ func newDoctor(out *printer) *cobra.Command {
 		Short: "Tell whether this machine's clocks are sound",
 		Long: `Watch this machine's clocks on every core, and tell whether they can be trusted.
 
-The exit status is 1 if they cannot.`,
+The exit status is 1 if they cannot, and 2 if the tick moved too little to tell.`,
 		Example: `  tickproof doctor
   tickproof doctor --for 1m --json
   tickproof doctor --inject q274323`,
@@ -49,6 +50,9 @@ func (c *doctorCommand) run(lengthGiven bool) error {
 	}
 	if err := c.print(report); err != nil || report.Sound {
 		return err
+	}
+	if !report.Judged {
+		return errors.New("no verdict: the tick hardly moved; watch for longer, with --for")
 	}
 	return errBroken
 }

@@ -53,6 +53,7 @@ func simulate(t *testing.T, m source.Machine, length time.Duration, list ...faul
 
 func TestMeasuresAHealthyMachine(t *testing.T) {
 	r := simulate(t, coarse, 0, faults.Drift{PPM: 80}, faults.Migrate{Offsets: make([]time.Duration, 4)})
+	assert.True(t, r.Judged)
 	assert.True(t, r.Sound, r.Problems)
 	for _, note := range r.Notes {
 		assert.Contains(t, note, "clocksource")
@@ -87,6 +88,7 @@ func TestRaisesAnAlarm(t *testing.T) {
 			for _, m := range []source.Machine{fine, coarse} {
 				for _, at := range []time.Duration{2 * ms, 500 * ms, length - 200*ms} {
 					r := simulate(t, m, length, fault(at), faults.Migrate{Offsets: make([]time.Duration, 2)})
+					assert.True(t, r.Judged)
 					assert.False(t, r.Sound)
 					if assert.Len(t, r.Faults, 1) {
 						assert.True(t, strings.HasPrefix(r.Faults[0], name+" "), r.Faults)
@@ -185,6 +187,8 @@ func TestCancelledAtOnce(t *testing.T) {
 	r, err := doctor.Examine(ctx, fake, doctor.Options{})
 	require.NoError(t, err)
 	assert.Positive(t, r.Samples)
+	assert.False(t, r.Judged)
+	assert.False(t, r.Sound)
 	assert.Contains(t, r.Verdict, "watch for longer")
 	assert.Contains(t, r.Notes, "The cores were not compared: this source cannot pin to a core.")
 }
@@ -230,7 +234,7 @@ func TestJSONIsFrozen(t *testing.T) {
 		"resolution_ns": 0, "counter_cost_ns": 0, "tick_cost_ns": 0, "elapsed_cost_ns": 0,
 		"tick_step_ns": 0, "tick_lag_ns": 0, "cores": 0, "skew_ns": 1000, "skew_uncertainty_ns": 0,
 		"counter_steps_back": 0, "tick_steps_back": 0, "faults": [], "faults_omitted": 0,
-		"sound": false, "verdict": "", "problems": [], "notes": []}`, string(got))
+		"judged": false, "sound": false, "verdict": "", "problems": [], "notes": []}`, string(got))
 
 	got, err = json.Marshal(simulate(t, fine, 10*ms))
 	require.NoError(t, err)

@@ -34,7 +34,8 @@ type Report struct {
 	Faults        []string `json:"faults"`         // the first few, in the words of a scenario file
 	FaultsOmitted int64    `json:"faults_omitted"` // how many more there were
 
-	Sound    bool     `json:"sound"` // there are no problems
+	Judged   bool     `json:"judged"` // the clocks could be compared, or misbehaved all the same
+	Sound    bool     `json:"sound"`  // there are no problems
 	Verdict  string   `json:"verdict"`
 	Problems []string `json:"problems"`
 	Notes    []string `json:"notes"` // worth knowing, but no cause for alarm

@@ -22,12 +22,15 @@ func (r *Report) judge(found diagnose.Report, pinError error) {
 		r.note("Linux derives every clock from one clocksource, so a fault in that cannot be seen here.")
 	}
 
-	switch r.Sound = len(r.Problems) == 0; {
-	case !r.Sound:
+	switch {
+	case len(r.Problems) > 0:
+		r.Judged = true
 		r.Verdict = "These clocks are not sound: they misbehaved while they were watched."
 	case r.FrequencyUncertainty == 0:
-		r.Verdict = "Nothing was seen to be wrong, but the tick hardly moved in the time; watch for longer."
+		r.problem("The tick hardly moved, so the counter could not be held against it.")
+		r.Verdict = "Nothing could be judged in the time; watch for longer."
 	default:
+		r.Judged, r.Sound = true, true
 		r.Verdict = fmt.Sprintf("These clocks look sound: nothing went wrong in %s. A rarer fault would not show.", text.Rounded(r.Watched))
 	}
 }
