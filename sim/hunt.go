@@ -138,7 +138,8 @@ func (h *hunt) runInjected(choice scenario.Choice) (found verify.Finding, err er
 		if err != nil {
 			return found, err
 		}
-		found.Scenario.Machine = cmp.Or(found.Scenario.Machine, s.Machine)
+		m := &found.Scenario.Machine
+		m.Date, m.Uptime = cmp.Or(m.Date, s.Machine.Date), cmp.Or(m.Uptime, s.Machine.Uptime)
 		found.Scenario.Faults = append(found.Scenario.Faults, s.Faults...)
 	}
 	found.Runs, found.Scenario = 1, choice.Apply(found.Scenario)

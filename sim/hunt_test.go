@@ -279,6 +279,13 @@ func TestFaultsReachTheTimesThatTimersSendAfterTheLastRead(t *testing.T) {
 	require.Contains(t, fault, "leap clock=wall")
 }
 
+func TestTheFirstInjectedScenarioToSetADateDecidesIt(t *testing.T) {
+	sim.Inject(t, "multiply-overflow", "year-2038", "leap-second")
+	found, _, err := sim.Find(t, datesInOrder)
+	require.NoError(t, err)
+	require.Equal(t, 2038, found.Scenario.Machine.Date.Year())
+}
+
 func TestAnInjectedFileIsPreferredToTheCatalogue(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("q274323", parse(t, "leap clock=wall at=1s by=-1h").Marshal(), 0o600))

@@ -76,7 +76,9 @@ func scenarioForRun(inject []string, flags choiceFlags) (s scenario.Scenario, er
 		if err != nil {
 			return s, err
 		}
-		s.Machine, s.Faults = cmp.Or(s.Machine, input.Scenario.Machine), append(s.Faults, input.Scenario.Faults...)
+		m := input.Scenario.Machine
+		s.Machine = source.Machine{Date: cmp.Or(s.Machine.Date, m.Date), Uptime: cmp.Or(s.Machine.Uptime, m.Uptime)}
+		s.Faults = append(s.Faults, input.Scenario.Faults...)
 	}
 	choice, err := flags.parse()
 	return choice.Apply(withoutIdleUptime(s)), cmp.Or(err, checkProgramMachine(choice))

@@ -129,7 +129,10 @@ clock = "wall"
 by = "2h"`
 	require.NoError(t, os.WriteFile(filepath.Join(h.dir, "log.toml"), []byte(fromALog), 0o644))
 	for flags, want := range map[string]string{
-		"--inject log.toml": "2017\n",
+		"--inject log.toml":                                     "2017\n",
+		"--inject multiply-overflow --inject log.toml":          "2017\n",
+		"--inject log.toml --inject year-2038":                  "2017\n",
+		"--inject log.toml --inject 'leap clock=both by=50ns'":  "2017\n",
 		"--inject log.toml --inject 'leap clock=wall by=400d'":  "2018\n",
 		"--inject log.toml --machine date=2038-02-01T00:00:00Z": "2038\n",
 		"--machine date=2100-02-01T00:00:00Z":                   "2100\n",

@@ -41,6 +41,7 @@ func Exec(s scenario.Scenario, argv []string) error {
 	}
 	// Yama otherwise lets a process be traced only by its ancestors. Without Yama, this fails.
 	_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(tracer.Pid), 0, 0, 0)
+	s.Machine.Frequency, s.Machine.TickPeriod = 1e9, 1 // or the tracer would refuse a jump that is too small for the default machine
 	return become(l, s.Marshal(), argv)
 }
 
