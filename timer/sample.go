@@ -83,13 +83,10 @@ func (s *sampler) readAll(out *sample) {
 // takeWithinOneTick saves a read of the counter. If the tick shows the same on
 // both sides of one, it showed that at the very instant.
 func (s *sampler) takeWithinOneTick(out *sample) {
-	tick := s.src.TickCount()
-	if tick != s.lastTick || !s.started {
-		s.seeTick(tick)
-	}
+	s.readTick()
 	out.before = s.src.Counter()
 	out.after = out.before
-	if again := s.src.TickCount(); again != tick {
+	if again := s.src.TickCount(); again != s.lastTick {
 		s.seeTick(again)
 		out.after = s.src.Counter()
 	}
