@@ -250,6 +250,14 @@ func TestEachAllowanceIsNeeded(t *testing.T) {
 				"leap clock=tick at=3.998401s by=-1.600001ms", "preempt at=3.998402499s by=2499ns call=2", "leap clock=tick at=3.998404s by=1.600001ms"),
 			each(4*sec+5*us, 4*sec, 4*sec+2500).under("leap clock=tick at=4.000001s by=-1.600002ms", "preempt at=4.0000025s by=2500ns call=2").and(slow),
 		}},
+		"low ticks that come and go, beside leaps that the lag hides": {machine: "tick_period=10ms", excess: rounds * 21 * ms, twins: [2]world{
+			lagShrinks(0, millis{-1000, 1000, -960, 960}),
+			lagGrows(0, millis{-1020, 980, -980, 940}),
+		}},
+		"and beside leaps that the lag cannot hide": {machine: "tick_period=10ms", excess: rounds * 21 * ms, twins: [2]world{
+			lagShrinks(100*ms, millis{-40, -1000, 1040}),
+			lagGrows(100*ms, millis{-60, -1020, 1020}),
+		}},
 
 		// No timer is right in both of these either, but it may choose which to be wrong in.
 		"leaps that a leap of the counter brings down to drift": {excess: 5*ms + rounds*3*ms, twins: [2]world{
@@ -292,6 +300,10 @@ func TestATimerMayPayForAllThatCanHaveBeenALeap(t *testing.T) {
 		"and before each low tick": {"tick_period=10ms", [2]world{
 			sixTimes(25*sec, 24_509_900*us, 100*us, millis{-30, 30}, millis{-60}).untilRoundTwo().and(slow),
 			sixTimes(24_990*ms, 24_500_096_040, 99_960, millis{-20, 30}, millis{-60}).untilRoundTwo(),
+		}},
+		"and before each of many steps that end together": {"tick_period=10ms", [2]world{
+			tenSteps(25_007_000_400, 6_001_200, 50_010*ms, -1010*ms, 9990*ms),
+			tenSteps(25_002*ms, 6*ms, 50*sec, -sec, 10*sec).and("drift ppm=200"),
 		}},
 		"the counter drifts as a low tick comes and goes": {"", [2]world{
 			readAt(1_000_400*us, 2_000_800*us).under("leap clock=tick at=0.5s by=-3.0004s", "leap clock=tick at=1.5s by=2.9996s"),

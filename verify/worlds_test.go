@@ -57,6 +57,43 @@ func sixTimes(every, first, gap time.Duration, same, others millis) world {
 
 type millis []int
 
+// In each round of lagGrows a 10 ms tick makes these leaps. From one to the next the
+// counter leaps, and the lag grows by nearly a step.
+func lagGrows(counterLeap time.Duration, leaps millis) world {
+	return inTurn(40*time.Millisecond, 29_900*time.Microsecond, 40*time.Millisecond, counterLeap, leaps)
+}
+
+// lagShrinks is its twin, if each leap of the tick is 20 ms higher. The counter makes up the difference.
+func lagShrinks(counterLeap time.Duration, leaps millis) world {
+	const period = 20 * time.Millisecond
+	return inTurn(period, period, 29_900*time.Microsecond, counterLeap+19_800*time.Microsecond, leaps).
+		and("leap at=1ms by=-9.9ms").and("leap at=25ms by=200us every=20ms")
+}
+
+func inTurn(period, before, after, counterLeap time.Duration, leaps millis) world {
+	var times []time.Duration
+	var faults []string
+	for i, by := range leaps {
+		from := time.Duration(i) * period
+		times, faults = append(times, from+before, from+after), append(faults, fmt.Sprintf("leap clock=tick at=%v by=%dms", from+after-1, by))
+	}
+	w := each(time.Duration(len(leaps))*period, times...).under(faults...)
+	if counterLeap == 0 {
+		return w
+	}
+	return w.and(fmt.Sprintf("leap at=15ms by=%v every=%v", counterLeap, period))
+}
+
+// tenSteps has a read just before and after each step of the tick, and then the same for a rise.
+func tenSteps(first, gap, every, step, rise time.Duration) (w world) {
+	for i, by := range append(slices.Repeat([]time.Duration{step}, 10), rise) {
+		at := first + time.Duration(i)*every
+		w.reads = append(w.reads, at, at+gap)
+		w = w.and(fmt.Sprintf("leap clock=tick at=%v by=%v", at+1, by))
+	}
+	return w
+}
+
 func (w world) under(faults ...string) world {
 	for _, line := range faults {
 		if w.period > 0 {

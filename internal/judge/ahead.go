@@ -11,6 +11,7 @@ import (
 type lead struct {
 	byTick, byCounter time.Duration // ahead
 	blur              time.Duration // either way, from the steps of the tick
+	byLag             time.Duration // the part of that which would be there without long reads
 }
 
 // A departure is a level that the clocks have left, and the lead at that time.
@@ -20,6 +21,7 @@ type departure struct {
 	asDrift bool // they left it by a move that passes for drift
 	wavered bool // the counter jumped within a read around that move, or has since fallen as if by drift
 	outrun  bool // the counter had jumped ahead of the tick since the last step back
+	gained  bool // the same, at that move or since
 	unseen  bool // in that move or a later one, the tick rose within the bound of the counter
 
 	peak time.Duration // the most that byTick has been since, with the faults that have come and gone on top of it
@@ -33,7 +35,10 @@ func (a *allowance) addAhead(g *gap) (highest time.Duration) {
 		level: a.level, lead: a.lead, peak: -arith.Forever,
 		asDrift: g.passesForDrift(a.bound, a.counts), wavered: g.counterWavers, outrun: a.outrun,
 	}
-	a.level = g.level
+	before.gained, a.level = a.outrun, g.level
+	for i := range a.left {
+		a.left[i].gained = a.left[i].gained || a.outrun
+	}
 	a.outrun = !g.mayReadLower && (a.outrun || g.jumpedBetween < 0 || g.counterJumped && g.counter.gained > g.jumpedBetween)
 	rose := g.jumpedBetween
 	byGains := a.hidden.vouched(g, g.overTick(), a.bound+a.counts)
@@ -43,6 +48,7 @@ func (a *allowance) addAhead(g *gap) (highest time.Duration) {
 	if g.mayReadLower {
 		rose, a.paced = max(0, rose), sum(a.paced, max(0, g.pacedBetween), max(0, g.pacedWithin), g.pacedBefore.Abs())
 		a.byCounter = sum(a.byCounter, g.counter.gained, max(0, -g.unseenJumps))
+		a.byLag = arith.Add(a.byLag, min(a.strayed, a.bound+a.counts))
 		a.blur, a.strayed = sum(a.blur, g.lastMet, min(a.strayed, sum(a.bound, a.counts, g.reads))), 0
 	} else {
 		paced := arith.Add(g.pacedBetween, g.pacedWithin)
@@ -101,9 +107,13 @@ func (a *allowance) undo(to departure, rose, shown time.Duration, g *gap) {
 	a.byCounter = arith.Add(a.byCounter, max(0, min(rose, g.counter.gained)))
 	a.paced = arith.Add(a.paced, max(0, min(rose, g.drift())))
 
+	// What the counter's pace has gained does not come and go.
+	counterIsBack := g.level.counter == to.counter && !to.wavered && !g.counterMayWrap && !g.counterWavers && !a.offPace
+	staysAhead := to.gained && !counterIsBack
+
 	// A step takes a timer's error with it. One from before these faults does not go with them.
 	older := to.outrun && g.readsLower
-	a.outrun = to.outrun && !older
+	a.outrun = (to.outrun || staysAhead) && !g.readsLower
 
 	undone := arith.Sub(max(to.peak, arith.Add(a.byTick, max(0, g.above-max(0, g.jumpedWithin)))), to.byTick)
 	if a.byTick = to.byTick; to.asDrift || g.passesForDrift(a.bound, a.counts) { // no timer can know what to undo
@@ -114,11 +124,14 @@ func (a *allowance) undo(to departure, rose, shown time.Duration, g *gap) {
 	if g.readsLower && g.counterFell() && g.counter.lost < min(shown, g.length+a.counts) {
 		shown -= g.counter.lost
 	}
-	// What the counter's pace has gained does not come and go.
-	counterIsBack := g.level.counter == to.counter && !to.wavered && !g.counterMayWrap && !g.counterWavers && !a.offPace
 	if (counterIsBack || !to.unseen) && !older && arith.Sub(shown, g.counter.gained) > a.bound+a.counts {
 		blur := arith.Sub(a.blur, to.blur)
-		undone, a.blur = arith.Add(undone, blur), to.blur
+		var hidden time.Duration // of the counter's gain, in the measure of each step
+		if staysAhead {
+			hidden = arith.Sub(a.byLag, to.byLag)
+		}
+		undone, a.byCounter = sum(undone, blur, -hidden), arith.Add(a.byCounter, hidden)
+		a.blur, a.byLag = to.blur, to.byLag
 		if g.readsLower { // a step that stands after this one takes the error that has been let off here
 			a.strayed = arith.Forever
 		}

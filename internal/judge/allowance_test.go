@@ -52,7 +52,7 @@ func TestEachAllowanceEndsWhereItShould(t *testing.T) {
 		"a leap that passes for drift":            {under("leap clock=tick at=1s by=1ms").each(sec), 2 * ms, 0},
 		"one that is too large to":                {under("leap clock=tick at=1s by=2ms").each(sec), 2 * ms, 0},
 		"a dip in every read":                     {under("glitch clock=tick at=1s by=-1ms reads=9999 call=2"), 2001*us + bound + 2*counts, ms + counts},
-		"low ticks beside a fast counter":         {under("glitch clock=tick at=1s by=-1s every=10ms for=30ms", "rate factor=2"), 6003*us + bound + 2*counts, counts},
+		"low ticks beside a fast counter":         {under("glitch clock=tick at=1s by=-1s every=10ms for=30ms", "rate factor=2"), 6003*us + 3*bound + 4*counts, counts},
 		"low ticks too small to see end":          {under("glitch clock=tick at=15ms by=-5ms every=100ms for=300ms", "stall at=1ms for=1us every=100ms").on("tick_period=10ms"), 4*(20*ms+5*us) - bound + 5*ms + 3*us + 4*counts, 4*(20*ms+5*us) - bound + 4*counts},
 		"drift after a step back in a long read":  {under(back, "drift at=1.5s ppm=500").taking(50 * us), 100*us + counts, 100*us + counts},
 		"a fast path's stale tick":                {under("leap clock=tick at=0.3s by=2ms", back).byTheTick(), 2*ms + bound + 2*counts, 2*ms + bound + 2*counts},
@@ -226,6 +226,23 @@ func TestAnErrorFromBeforeAHighTickStays(t *testing.T) {
 	under(high, "leap clock=tick at=0.5s by=-1us for=5ms").endsAt(t, judge.Bounded, -bound-counts)
 	under(high, "leap at=0.5s by=1ms", "leap clock=tick at=1.5s by=3ms for=5ms").endsAt(t, judge.Bounded, -bound-counts-blur)
 	under(high, "leap clock=tick at=1.5s by=-1h").endsAt(t, judge.Bounded, -bound-counts-blur)
+
+	const unseenFall = "leap clock=tick at=0.4s by=-1us for=200ms"
+	under(high, unseenFall, "leap at=0.5s by=1ms").endsAt(t, judge.Bounded, -bound-counts-blur)
+	under(high, unseenFall, "leap at=0.5s by=1ms for=5ms").endsAt(t, judge.Bounded, -bound-counts)
+}
+
+func TestTheErrorOfALowTickStaysOnlyIfTheCounterStaysAhead(t *testing.T) {
+	const counts, blur = 2, bound + 2
+	threeLowTicks := func(counter ...string) run {
+		return under(append(counter, "leap at=0.5s by=1ms",
+			"leap clock=tick at=1s by=-1s every=100ms for=300ms", "leap clock=tick at=1.01s by=1s every=100ms for=300ms")...)
+	}
+	const once = bound + counts + 2*us + 2*blur // one that has ended, one that has not, and 0.1% of each return's gap
+	threeLowTicks().endsAt(t, judge.Bounded, once)
+	threeLowTicks("glitch at=1.005s by=1ms every=100ms").endsAt(t, judge.Bounded, once)
+	threeLowTicks("leap at=1.005s by=1ms every=100ms").endsAt(t, judge.Bounded, bound+counts+3*us+3*blur)
+	threeLowTicks("leap at=1.005s by=1ms every=100ms").endsAt(t, judge.Bounded, -bound-counts)
 }
 
 func TestACounterThatFallsUnseenHidesAsMuchOfAStep(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 func (a *allowance) addBehind(g *gap) (lowest time.Duration) {
 	// A timer that misses a step back loses no more than the gap that hides it.
 	hidden := g.hides
-	a.drift.add(g, a.lie == 0 && a.gained == 0, a.lateRise > 0)
+	a.drift.add(g, a.lie == 0 && a.gained == 0, a.lateRise > 0, a.bound+a.counts)
 	between, roseWithin := arith.Add(g.jumpedBetween, g.pacedBetween), arith.Add(g.above, max(0, g.pacedWithin))
 	// To one that took a dip for a stall, its end is a rise, which can hide a step within this read.
 	dipEnd := min(a.missedBelow, g.dipBefore)

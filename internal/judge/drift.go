@@ -52,16 +52,23 @@ func (s *sights) slip(now *sight, counterLost time.Duration) time.Duration {
 type driftInFaults struct {
 	most    time.Duration
 	longest time.Duration // of all the gaps, as the clocks showed them
+
+	// The lag hides drift before each step. Past the next, a timer can no longer tell it from the rest.
+	sinceStep, beforeStep time.Duration
 }
 
 // add starts afresh if the clocks were level before the gap. A rise late in the
 // earlier read shows in this one.
-func (d *driftInFaults) add(g *gap, wereLevel, roseLate bool) {
+func (d *driftInFaults) add(g *gap, wereLevel, roseLate bool, bound time.Duration) {
 	if wereLevel {
-		d.most = 0
+		d.most, d.beforeStep = 0, 0
 	}
 	seems := sum(g.length, g.sinceMet, g.counter.gained)
-	d.longest = max(d.longest, sum(seems, max(0, g.jumpedBetween), max(0, g.pacedBetween), g.above))
+	byTick := sum(seems, max(0, g.jumpedBetween), max(0, g.pacedBetween), g.above)
+	d.longest, d.sinceStep = max(d.longest, byTick), arith.Add(d.sinceStep, byTick)
+	if g.mayReadLower && (g.jumpedBetween < 0 || g.below > 0 || g.above > max(0, g.jumpedWithin)) { // each step counts once
+		d.most, d.beforeStep, d.sinceStep = arith.Add(d.most, d.beforeStep), min(bound, d.sinceStep/time.Duration(noDrift)), 0
+	}
 	if g.counterFell() { // it may end a leap that passed for any earlier gap
 		seems = d.longest
 	}
