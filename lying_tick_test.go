@@ -47,6 +47,26 @@ func TestTimerIsLeftNoErrorByALowTick(t *testing.T) {
 	})
 }
 
+// So it is if the tick comes back little by little, in leaps or by running fast.
+func TestTimerIsLeftNoErrorByATickThatCatchesUp(t *testing.T) {
+	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
+		d := wideMachine(t)
+		d.Machine.CounterBits, d.Machine.TickBits = 64, 64
+		unit := min(d.step, ms)
+		every := between(max(d.twoCounts(), unit/10)+us, 50*ms).Draw(t, "every")
+		piece := between(every/100, 50*every).Draw(t, "piece").Truncate(unit) + unit
+		pieces := (every+d.step)/piece + time.Duration(rapid.IntRange(1, 500).Draw(t, "more pieces")) // enough to read lower
+		from, length, period := 3*every+d.step, pieces*every, d.Machine.TickPeriod
+		periods := length.Truncate(period) + period // a coarse tick has a rate only over whole ones
+		d.Faults = []faults.Fault{faults.Leap{Clock: faults.Tick, At: 2 * every, By: -pieces * piece}, pick[faults.Fault](t, "return",
+			faults.Leap{Clock: faults.Tick, At: from, By: piece, Every: every, For: length},
+			faults.Rate{Clock: faults.Tick, At: from, Factor: 1 + float64(pieces*piece)/float64(periods), For: periods})}
+		d.Reads = scenario.Reads{Every: every, For: from + periods + 20*every + 3*d.step}
+		m := measure(t, ours, d.Scenario)
+		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts()+unit, "%s", d.Marshal()) // rounding can leave the tick a unit low
+	})
+}
+
 func TestTimerIsOffByOneStrobeOfBothClocks(t *testing.T) {
 	strobe := faults.Leap{Clock: faults.Both, At: time.Second, Every: 20 * ms, For: 5 * time.Second, By: 200 * ms}
 	back := strobe
@@ -151,6 +171,10 @@ func TestLowTicksLeaveNoMoreErrorThanTheTicksLag(t *testing.T) {
 			faults.Leap{Clock: faults.Tick, By: -time.Second, At: 10 * ms, Every: ms, For: 40 * ms},
 			faults.Leap{Clock: faults.Tick, By: time.Second, At: 100 * ms, Every: ms, For: 40 * ms},
 		}},
+		"down at once, and up in many pieces": {2 * time.Second, []faults.Fault{
+			faults.Leap{Clock: faults.Tick, By: -100 * time.Second, At: 10 * ms},
+			faults.Leap{Clock: faults.Tick, By: 100 * ms, At: 100 * ms, Every: ms, For: time.Second},
+		}},
 		"nearly as low as the last": {6 * ms, []faults.Fault{low(80*ms, 2*ms, ms), low(50*ms, 4*ms, ms)}},
 	} {
 		s := scenario.Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 15625 * us, Uptime: time.Hour + 15*ms}, Reads: scenario.Reads{Every: ms, For: c.until}, Faults: c.faults}
@@ -176,6 +200,27 @@ func TestTimerIsLeftNoDriftByFaultsThatPass(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// The lag hides drift from the measure of each step, so the steps do not sum to their end.
+func TestTimerIsLeftNoDriftByStepsThatEndTogether(t *testing.T) {
+	const steps, apart = 6, 50 * time.Second
+	s := scenario.Scenario{
+		Machine: source.Machine{Frequency: 1e9, TickPeriod: 10 * ms},
+		Faults: []faults.Fault{
+			faults.Drift{PPM: 499},
+			faults.Leap{Clock: faults.Tick, By: -time.Second, At: apart + us, Every: apart, For: steps * apart},
+			faults.Leap{Clock: faults.Tick, By: steps * time.Second, At: (steps+1)*apart + us},
+		},
+	}
+	for at := apart; at <= (steps+1)*apart; at += apart {
+		s.Reads.At = append(s.Reads.At, at, at+9*ms)
+	}
+	s.Reads.At = append(s.Reads.At, (steps+1)*apart+time.Second)
+	for _, form := range everyForm() {
+		m := measure(t, form, s)
+		assert.LessOrEqual(t, m.last, m.verdict.Bound, form.Name)
 	}
 }
 

@@ -30,7 +30,7 @@ func (r *rule) carry(s *sample) {
 	}
 
 	// The reading goes as far toward the unslewed counter as is smooth.
-	r.lead = clamp(r.unslewed, min(r.lead, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
+	r.lead = clamp(r.unslewed, min(r.lead-max(0, r.rate.count()-r.step), r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
 
 	by := max(r.unslewed, arith.Sub(0, owed)) // never to below the real tick
 	tick := arith.Add(r.tick, by)

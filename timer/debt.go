@@ -19,7 +19,7 @@ import (
 type debt struct {
 	owed      time.Duration
 	unvouched time.Duration // the gain on the counter; below 0 if a little too much was paid
-	drift     time.Duration // how much of the debt can be the counter's drift, in the gaps of the steps and gains
+	drift     time.Duration // how much of the debt can be the counter's drift, in and before the gaps of the steps and gains
 	resets
 
 	// A move that nearly undoes the last one goes back to how things stood before it.
@@ -31,27 +31,32 @@ type debt struct {
 type lastStep struct {
 	before, after time.Duration // what was owed
 	doubt         doubt
+	at            time.Duration // by the elapsed tick
+	drift         time.Duration // that the lag can have hidden since the step before
 }
 
 func (r *rule) carried() bool { return r.debt.owed > 0 }
 
-func (d *debt) beginStep(doubt doubt) {
-	d.last, d.beforeGain = lastStep{before: d.owed, doubt: doubt}, 0
+func (r *rule) beginStep(doubt doubt) {
+	d := &r.debt
+	d.drift = arith.Add(d.drift, d.last.drift) // until now the last step's doubt stood for it
+	drift := clamp(arith.Sub(r.tick, d.last.at)/driftDivisor, 0, max(0, r.band()+doubt.ahead))
+	d.last, d.beforeGain = lastStep{before: d.owed, doubt: doubt, at: r.tick, drift: drift}, 0
 	d.awaitReturn(d.owed > 0)
 }
 
 // owe is for a step back with no counter value to carry it from.
-func (d *debt) owe(step time.Duration) {
-	d.beginStep(doubt{})
-	d.owed = arith.Add(d.owed, step)
-	d.last.after = d.owed
+func (r *rule) owe(step time.Duration) {
+	r.beginStep(doubt{})
+	r.debt.owed = arith.Add(r.debt.owed, step)
+	r.debt.last.after = r.debt.owed
 }
 
 // stepBack carries the elapsed tick, but for as much of the step as may end a leap.
 func (r *rule) stepBack(s *sample) {
 	d := &r.debt
 	waiting, beforeGain := min(d.owed, d.unvouched) > 0, d.beforeGain
-	d.beginStep(r.doubt())
+	r.beginStep(r.doubt())
 	between, during := r.rate.claimedTime(s.between), r.rate.claimedTime(s.during)
 	lost := -min(0, between) - min(0, during)
 	d.addDrift(between)
@@ -74,6 +79,7 @@ func (r *rule) stepBack(s *sample) {
 	case s.ticked >= s.steppedBack && step <= min(s.steppedBack/2, r.blur()): // only the fast path saw the leap
 		r.settle(0, 0, r.blur())
 	}
+	d.last.doubt.behind += clamp(during, 0, r.over) // drift can hide from placeStep how late in this sample the tick was read
 }
 
 // followInDebt follows the tick, and then takes back what may be undoing a step.
@@ -85,7 +91,7 @@ func (r *rule) followInDebt(s *sample) Correction {
 		d.leapt = arith.Add(was.leapt, s.ticked)
 	}
 	switch undone := min(max(d.unvouched, gain), d.leapt, max(gain, s.ticked)); {
-	case undone == 0 || !was.mayBeComingBack(s.ticked, gain):
+	case undone == 0 || !was.mayBeComingBack(s.ticked, gain, s.between != 0):
 	case gain > 0:
 		r.comeBack(undone, doubt, s.ticked/slewDivisor)
 	case undone > r.rate.grain: // a payment that has waited, and is more than rounding

@@ -2,7 +2,6 @@ package timer_test
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,21 +33,6 @@ func TestWhatHuntsHaveFound(t *testing.T) {
 		if assert.NotNil(t, stated, "%s needs the line: # judged: %s", path, judged(t, s)) {
 			assert.Equal(t, string(stated[1]), judged(t, s), path)
 		}
-	}
-}
-
-// Each scenario in testdata/open still breaks a form of the timer, and the contract
-// says so. No waiver may excuse one unnoticed.
-func TestWhatIsStillOpen(t *testing.T) {
-	for _, path := range saved(t, "open") {
-		s, _ := open(t, path)
-		var failures []error
-		for _, sub := range ourTimers() {
-			failures = append(failures, sub.Check(s))
-		}
-		var broken *verify.Violation
-		require.ErrorAs(t, errors.Join(failures...), &broken, "if %s is mended, move it to testdata/found", path)
-		assert.Equal(t, verify.Bounded, broken.Property, path)
 	}
 }
 

@@ -52,10 +52,12 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	gap, took, lastTook := r.rate.claimedTime(s.between), r.rate.claimedTime(s.during), r.rate.claimedTime(r.tookCounts)
 	unslewed, band, learnt, uncertainty := r.unslewed, r.band(), r.rate.learnt(), r.rate.uncertainty()
 	gain = max(0, arith.Sub(s.ticked, gap+min(0, took)+unslewed))
-	sure := r.leastGain(s.ticked, max(0, lastTook)+gap+took.Abs()) > 0
+	sure := r.leastGain(s.ticked, max(0, lastTook)+gap+took) > 0
 	c, longerGap, moved := r.followAndWeigh(s)
 
 	switch {
+	case !learnt && gain == 0 && c.Kind == CounterBehind: // only the healer has moved it
+		gain = max(0, moved)
 	case !learnt:
 	case r.leastGain(s.ticked, max(0, -lastTook, unslewed)+r.rate.claimedTime(2)+gap+max(0, took)) > 0:
 		rateError, _ := arith.Part(longerGap.Abs(), uncertainty, 0)
@@ -70,7 +72,7 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	}
 
 	// A small gain may have built up before this sample. If it is larger, the next will show the rest.
-	builtUp := band + clamp(lastTook-unslewed, -band, band+lastTook.Abs())
+	builtUp := band + max(0, gap+took)/driftDivisor + clamp(lastTook-unslewed, -band, band+lastTook.Abs())
 	if least := gain - max(0, took); least <= builtUp {
 		gain, r.took = max(1, least), max(0, -least)
 	}
@@ -87,8 +89,8 @@ func (d *debt) noteMove(ticked, moved, blur time.Duration) {
 		return
 	}
 	least, small, drift := -blur, 2*blur, ticked/slewDivisor
-	if moved < least { // the counter has leapt, which hides this gap's drift, and must not cancel a later gain
-		least, small = min(0, d.unvouched), small+2*drift
+	if moved < least { // the counter has leapt: that hides this gap's drift, and cancels no more of a later gain than the lag can add
+		least, small = min(-blur/2, d.unvouched), small+2*drift
 	}
 	d.unvouched = clamp(arith.Add(d.unvouched, moved), least, max(0, d.unvouched))
 	if d.unvouched <= small {
@@ -100,8 +102,8 @@ const driftDivisor = 1998 // a little over 500 ppm of true time, by a counter th
 
 // addDrift is for the gap of a step or a gain, before it is counted.
 func (d *debt) addDrift(gap time.Duration) {
-	if d.owed == 0 && d.unvouched <= 0 {
-		d.drift = 0
+	if d.owed == 0 { // only the count can still hold any
+		d.drift = clamp(d.unvouched, 0, d.drift)
 	}
 	if gap < 0 { // a leap of both clocks has ended in it, and was longer
 		gap = d.longest

@@ -39,12 +39,12 @@ func (r *rule) nearlyUndoes(left, before, leap time.Duration) bool {
 func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	d := &r.debt
 	ofStep := d.last.doubt
-	if gain <= r.blur() { // it may have built up before that sample
+	if gain <= r.blur()+ofGain.behind { // it may have built up before that sample
 		ofGain.ahead = 0
 	}
 	near := r.blur() + ofStep.ahead + ofGain.ahead
 	d.beforeGain, d.returns = d.owed, d.returns-1
-	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead)} // once leant on, it may be short by as much
+	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead) + max(0, r.took)} // once leant on, it may be short by as much
 	r.unslewed = max(0, r.took)
 	r.settle(gain, r.band()+ofStep.ahead+ofGain.ahead, near)
 	switch {
@@ -59,7 +59,7 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 // comeBackUnmeasured is for a blurred sample. No counter vouches for the tick's move,
 // so all of it may be the end of a step. It returns how much of the move it has paid.
 func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
-	if d.owed == 0 || !d.mayBeComingBack(ticked, ticked) {
+	if d.owed == 0 || !d.mayBeComingBack(ticked, ticked, false) {
 		return 0
 	}
 	paid = min(ticked, d.owed)
@@ -71,11 +71,17 @@ func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
 // what it was before the last step, or to nothing but drift, it goes the rest of the
 // way. It never leans past either.
 func (r *rule) settle(amount, lean, near time.Duration) {
-	left, level := r.debt.owed-amount, r.debt.last.before
-	if left < level-r.blur()-r.took.Abs() {
-		level = 0
+	d := &r.debt
+	left, level := d.owed-amount, d.last.before
+	if short := arith.Add(d.drift, r.blur()+d.last.doubt.behind); left < arith.Sub(level, short) {
+		level = 0 // more than the last step has ended
 	}
-	if withDrift := arith.Add(near, r.debt.drift); amount > r.rate.count() && left <= withDrift {
+	if level > 0 { // a long sample may have added to the amount. If not, the next will show the rest.
+		added := clamp(arith.Sub(level, left), 0, max(0, r.took))
+		left, d.unvouched, r.took, r.unslewed = left+added, d.unvouched-added, r.took-added, r.unslewed-added
+	}
+	stands := level > arith.Add(d.drift, 2*r.blur()) // an earlier step, and no mere error
+	if withDrift := arith.Add(near, d.drift); amount > r.rate.count() && left <= withDrift && !stands {
 		level, near = 0, withDrift
 	}
 	if arith.Sub(left, level) <= near {

@@ -13,7 +13,7 @@ import (
 type resets struct {
 	leapt   time.Duration // how far the tick may have leapt
 	longest time.Duration // of its moves forward
-	returns int           // how many more gains are taken for the tick coming back
+	returns int           // how many more gains are taken for the tick coming back, even if the counter stands still
 }
 
 // returnsPerStep allows for a step that is several faults, which end apart. It also
@@ -35,12 +35,12 @@ func (r *resets) mayEndALeap(step, blur time.Duration) bool {
 
 // mayBeComingBack tells a move of the tick that may undo a step from one that is
 // more likely idle time, or a counter that has stopped.
-func (d *debt) mayBeComingBack(ticked, gain time.Duration) bool {
+func (d *debt) mayBeComingBack(ticked, gain time.Duration, counterMoved bool) bool {
 	if ticked > d.leapt || ticked >= d.owed/2 {
 		return true
 	}
 	if gain > 0 {
-		return d.returns > 0 || d.longest >= d.owed/2 || gain > (d.last.after-d.owed)/returnsPerStep
+		return counterMoved || d.returns > 0 || d.longest >= d.owed/2 || gain > (d.last.after-d.owed)/returnsPerStep
 	}
 	return ticked >= d.unvouched/2
 }
