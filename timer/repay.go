@@ -44,7 +44,8 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	}
 	near := r.blur() + ofStep.ahead + ofGain.ahead
 	d.beforeGain, d.returns = d.owed, d.returns-1
-	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead) + max(0, r.took)} // once leant on, it may be short by as much
+	// What is left of the step may now be short by this lean, and by this sample.
+	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead) + max(0, r.took)}
 	r.unslewed = max(0, r.took)
 	r.settle(gain, r.band()+ofStep.ahead+ofGain.ahead, near)
 	switch {
@@ -76,9 +77,8 @@ func (r *rule) settle(amount, lean, near time.Duration) {
 	if short := arith.Add(d.drift, r.blur()+d.last.doubt.behind); left < arith.Sub(level, short) {
 		level = 0 // more than the last step has ended
 	}
-	if level > 0 { // a long sample may have added to the amount. If not, the next will show the rest.
-		added := clamp(arith.Sub(level, left), 0, max(0, r.took))
-		left, d.unvouched, r.took, r.unslewed = left+added, d.unvouched-added, r.took-added, r.unslewed-added
+	if left < level && level > 0 {
+		left += r.putOff(level - left)
 	}
 	stands := level > arith.Add(d.drift, 2*r.blur()) // an earlier step, and no mere error
 	if withDrift := arith.Add(near, d.drift); amount > r.rate.count() && left <= withDrift && !stands {
@@ -88,6 +88,14 @@ func (r *rule) settle(amount, lean, near time.Duration) {
 		lean = near
 	}
 	r.repay(left, max(0, min(left, max(level, arith.Sub(left, lean)))))
+}
+
+// putOff supposes that the tick was read later in this sample, by up to most, and so has
+// gained that much less. If it was not, the next sample will show the rest.
+func (r *rule) putOff(most time.Duration) (by time.Duration) {
+	by = clamp(r.took, 0, most)
+	r.took, r.unslewed, r.debt.unvouched = r.took-by, r.unslewed-by, r.debt.unvouched-by
+	return by
 }
 
 // repay takes the elapsed tick back until so much is owed. The unslewed counter goes
