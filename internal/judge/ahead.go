@@ -33,13 +33,14 @@ const mostDepartures = 8
 func (a *allowance) addAhead(g *gap) (highest time.Duration) {
 	before := departure{
 		level: a.level, lead: a.lead, peak: -arith.Forever,
-		asDrift: g.passesForDrift(a.bound, a.counts), wavered: g.counterWavers, outrun: a.outrun,
+		asDrift: g.passesForDrift(a.bound, a.counts), wavered: g.counterWavers, outrun: a.outrun, gained: a.outrun,
 	}
-	before.gained, a.level = a.outrun, g.level
+	a.level = g.level
+	outruns := !g.mayReadLower && g.counterJumped && g.counter.gained > g.jumpedBetween
 	for i := range a.left {
-		a.left[i].gained = a.left[i].gained || a.outrun
+		a.left[i].gained = a.left[i].gained || a.outrun || outruns
 	}
-	a.outrun = !g.mayReadLower && (a.outrun || g.jumpedBetween < 0 || g.counterJumped && g.counter.gained > g.jumpedBetween)
+	a.outrun = outruns || !g.mayReadLower && (a.outrun || g.jumpedBetween < 0)
 	rose := g.jumpedBetween
 	byGains := a.hidden.vouched(g, g.overTick(), a.bound+a.counts)
 	byDrift := a.hiddenDrift.vouched(g, arith.Add(g.overTick(), g.drift()), a.bound+a.counts) - byGains
