@@ -39,7 +39,7 @@
 // its own exceptions.
 //
 // Errors can add up where the tick leaps by so little that drift could explain it, or
-// steps back while the counter drifts or lies, or a read is preempted. A fault of over half
-// the counter's wrap can cost a wrap more. A step back of both clocks that passes for a
+// steps back beside a counter that drifts or lies, or a read is preempted. A fault of over
+// half the counter's wrap can cost a wrap more. A step back of both clocks that passes for a
 // reset can cost its size once. The file docs/contract.md lists every exception.
 package timer
