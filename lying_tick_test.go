@@ -337,6 +337,21 @@ func TestTimerRunsOnAfterAReset(t *testing.T) {
 	}
 }
 
+// A slow counter after a reset looks like a tick that is catching up. The timer goes by the counter, but no slower.
+func TestTimerKeepsASlowCountersPaceAfterAReset(t *testing.T) {
+	for _, period := range []time.Duration{us, ms, 15625 * us} {
+		s := scenario.Scenario{
+			Machine: source.Machine{Frequency: 1e9, TickPeriod: period, Uptime: day},
+			Reads:   scenario.Reads{Every: ms, For: 12 * time.Second},
+			Faults:  []faults.Fault{faults.Reset{Clock: faults.Tick, At: time.Second}, faults.Rate{At: 2 * time.Second, Factor: 0.5}},
+		}
+		for _, form := range everyForm() {
+			m := measure(t, form, s)
+			assert.LessOrEqual(t, m.worst, 5*time.Second+8*m.verdict.Bound, "%s: %s", period, form.Name)
+		}
+	}
+}
+
 // withPassingFaults adds leaps that are undone again, one after another.
 func (d *draft) withPassingFaults(sizes *rapid.Generator[time.Duration], clocks ...faults.Clock) (largest time.Duration) {
 	every := between(us, 50*ms).Draw(d.t, "every")

@@ -56,8 +56,9 @@ func (r *rule) followAndMeasure(s *sample) (c Correction, gain time.Duration) {
 	c, longerGap, moved := r.followAndWeigh(s)
 
 	switch {
-	case !learnt && gain == 0 && c.Kind == CounterBehind: // only the healer has moved it
-		gain = max(0, moved)
+	case !learnt && gain == 0 && moved > 0 && c.Kind == CounterBehind: // a healer must not follow a tick that is catching up
+		r.unslewed, moved = r.unslewed-moved, 0
+		r.repay(r.debt.owed, r.debt.owed)
 	case !learnt:
 	case r.leastGain(s.ticked, max(0, -lastTook, unslewed)+r.rate.claimedTime(2)+gap+max(0, took)) > 0:
 		rateError, _ := arith.Part(longerGap.Abs(), uncertainty, 0)

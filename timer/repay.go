@@ -7,8 +7,8 @@ import (
 )
 
 // Neither a step nor a gain is measured exactly, and those errors must not add up
-// either. So a payment leans toward the real tick, and one that nearly undoes the
-// last step undoes all of it. What it pays too little stays in the count, and so
+// either. So a step's first payments lean toward the real tick, and one that nearly
+// undoes the step undoes all of it. What it pays too little stays in the count, and so
 // does up to a blur of what it pays too much.
 
 // blur is how far the tick's lag can make a step differ from its end.
@@ -42,12 +42,15 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 	if gain <= r.blur()+ofGain.behind { // it may have built up before that sample
 		ofGain.ahead = 0
 	}
-	near := r.blur() + ofStep.ahead + ofGain.ahead
+	near, lean := r.blur()+ofStep.ahead+ofGain.ahead, r.band()+ofStep.ahead+ofGain.ahead
+	if d.returns <= 0 { // to lean at every gain would stop the timer beside a slow counter
+		lean = 0
+	}
 	d.beforeGain, d.returns = d.owed, d.returns-1
 	// What is left of the step may now be short by this lean, and by this sample.
 	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead) + max(0, r.took)}
 	r.unslewed = max(0, r.took)
-	r.settle(gain, r.band()+ofStep.ahead+ofGain.ahead, near)
+	r.settle(gain, lean, near)
 	switch {
 	case r.carried():
 	case d.unvouched < ofStep.behind+ofGain.behind+drift: // no more than the errors

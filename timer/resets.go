@@ -13,7 +13,7 @@ import (
 type resets struct {
 	leapt   time.Duration // how far the tick may have leapt
 	longest time.Duration // of its moves forward
-	returns int           // how many more gains are taken for the tick coming back, even if the counter stands still
+	returns int           // how many more gains lean, and are taken for the tick coming back even if the counter stands still
 }
 
 // returnsPerStep allows for a step that is several faults, which end apart. It also
