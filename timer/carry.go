@@ -29,8 +29,10 @@ func (r *rule) carry(s *sample) {
 		r.lead, r.unslewed = max(r.lead, least), least
 	}
 
-	// The reading goes as far toward the unslewed counter as is smooth.
-	r.lead = clamp(r.unslewed, min(r.lead-max(0, r.rate.count()-r.step), r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
+	// The reading goes as far toward the unslewed counter as is smooth. That includes
+	// what it has gained by following a fine tick within one count.
+	withinCount := max(0, r.rate.count()-r.step)
+	r.lead = clamp(r.unslewed, min(r.lead-withinCount, r.minLag+r.over+r.stretch), max(r.lead, r.ceiling))
 
 	by := max(r.unslewed, arith.Sub(0, owed)) // never to below the real tick
 	tick := arith.Add(r.tick, by)

@@ -43,10 +43,10 @@ func (r *rule) comeBack(gain time.Duration, ofGain doubt, drift time.Duration) {
 		ofGain.ahead = 0
 	}
 	near, lean := r.blur()+ofStep.ahead+ofGain.ahead, r.band()+ofStep.ahead+ofGain.ahead
-	if d.returns <= 0 { // to lean at every gain would stop the timer beside a slow counter
+	if d.returns == 0 { // to lean at every gain would stop the timer beside a slow counter
 		lean = 0
 	}
-	d.beforeGain, d.returns = d.owed, d.returns-1
+	d.beforeGain, d.returns = d.owed, max(0, d.returns-1)
 	// What is left of the step may now be short by this lean, and by this sample.
 	d.last.doubt = doubt{behind: ofStep.behind + max(0, ofStep.ahead) + max(0, r.took)}
 	r.unslewed = max(0, r.took)
@@ -67,7 +67,7 @@ func (d *debt) comeBackUnmeasured(ticked time.Duration) (paid time.Duration) {
 		return 0
 	}
 	paid = min(ticked, d.owed)
-	d.owed, d.returns = d.owed-paid, d.returns-1
+	d.owed, d.returns = d.owed-paid, max(0, d.returns-1)
 	return paid
 }
 
