@@ -63,7 +63,11 @@ func TestTimerIsLeftNoErrorByATickThatCatchesUp(t *testing.T) {
 			faults.Rate{Clock: faults.Tick, At: from, Factor: 1 + float64(pieces*piece)/float64(periods), For: periods})}
 		d.Reads = scenario.Reads{Every: every, For: from + periods + 20*every + 3*d.step}
 		m := measure(t, ours, d.Scenario)
-		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts()+unit, "%s", d.Marshal()) // rounding can leave the tick a unit low
+		unseen := unit // rounding can leave the tick that much low
+		if piece <= 4*max(d.step, d.twoCounts()/2) {
+			unseen += d.twoCounts()/2 + length/1000 // such pieces can pass for rounding and drift
+		}
+		require.LessOrEqual(t, m.last, m.verdict.Bound+d.twoCounts()+unseen, "%s", d.Marshal())
 	})
 }
 
