@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/programhunt"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
 )
@@ -90,7 +90,7 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 }
 
 func (p *programHunt) check(c *huntCommand) error {
-	if _, err := tracer.Touched(c.options.Choice.Apply(scenario.Scenario{})); err != nil {
+	if _, err := ptrace.Touched(c.options.Choice.Apply(scenario.Scenario{})); err != nil {
 		return err
 	}
 	if p.parallel < 1 {

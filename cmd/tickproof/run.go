@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/replay"
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -56,11 +56,11 @@ not be executed, and 127 if it was not found.`,
 		if err != nil {
 			return err
 		}
-		err = tracer.Exec(s, argv)
+		err = ptrace.Exec(s, argv)
 		switch _, refused := errors.AsType[*faults.Error](err); {
-		case errors.Is(err, tracer.ErrNotFound):
+		case errors.Is(err, ptrace.ErrNotFound):
 			return &exitError{statusNotFound, err}
-		case errors.Is(err, tracer.ErrNotExecutable):
+		case errors.Is(err, ptrace.ErrNotExecutable):
 			return &exitError{statusNotExecutable, err}
 		case refused:
 			return fmt.Errorf("%s: %w", strings.Join(inject, ", "), err)
@@ -89,7 +89,7 @@ func scenarioForRun(inject []string, flags choiceFlags) (s scenario.Scenario, er
 func withoutIdleUptime(s scenario.Scenario) scenario.Scenario {
 	aboutDate := s
 	aboutDate.Machine.Uptime = 0
-	if touched, _ := tracer.Touched(aboutDate); len(touched) > 0 && !slices.Contains(touched, timeline.Counter) {
+	if touched, _ := ptrace.Touched(aboutDate); len(touched) > 0 && !slices.Contains(touched, timeline.Counter) {
 		return aboutDate
 	}
 	return s

@@ -24,7 +24,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/internal/timeline"
 )
 
@@ -40,7 +40,7 @@ func toolsRequired() bool { return os.Getenv("TICKPROOF_REQUIRE_TOOLS") != "" }
 
 func newHome(tb testing.TB) home {
 	tb.Helper()
-	if _, err := tracer.Run(tb.Context(), tracer.Job{Argv: []string{"true"}}); errors.Is(err, tracer.ErrUnavailable) && !toolsRequired() {
+	if _, err := ptrace.Run(tb.Context(), ptrace.Job{Argv: []string{"true"}}); errors.Is(err, ptrace.ErrUnavailable) && !toolsRequired() {
 		tb.Skip(err)
 	}
 	dir, err := os.MkdirTemp("", "tickproof") //nolint:usetesting // TempDir is closed to other users
@@ -157,7 +157,7 @@ func TestAScenarioAboutTheDateLeavesTheCounterAlone(t *testing.T) {
 	}{{"leap-second", "", false}, {"laptop-lid", "", false}, {"year-2038", "", false}, {"leap-second", "uptime=49d", true}, {"multiply-overflow", "", true}} {
 		s, err := scenarioForRun([]string{c.inject}, choiceFlags{machine: c.machine})
 		require.NoError(t, err)
-		touched, err := tracer.Touched(s)
+		touched, err := ptrace.Touched(s)
 		require.NoError(t, err)
 		assert.Equal(t, c.stopped, slices.Contains(touched, timeline.Counter), c)
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -22,7 +22,7 @@ func (h *hunt) check(ctx context.Context, s scenario.Scenario) error {
 	h.mu.Lock()
 	first, shrinkEnd := h.first, h.shrinkEnd
 	h.mu.Unlock()
-	_, refused := tracer.Touched(s)
+	_, refused := ptrace.Touched(s)
 	switch {
 	case len(s.Faults) == 0, isRefusal(refused), first != nil && time.Now().After(shrinkEnd):
 		return verify.ErrNotJudged
@@ -141,12 +141,12 @@ func (h *hunt) repeats(ctx context.Context, failure *Failure, wanted, mostMisses
 }
 
 // runFaulted watches the clocks that s touches, which are stopped in any case.
-func (h *hunt) runFaulted(ctx context.Context, s scenario.Scenario) (tracer.Result, *Failure, error) {
-	touched, _ := tracer.Touched(s) // the run gives the same error
+func (h *hunt) runFaulted(ctx context.Context, s scenario.Scenario) (ptrace.Result, *Failure, error) {
+	touched, _ := ptrace.Touched(s) // the run gives the same error
 	return h.runOnce(ctx, s, touched)
 }
 
-func (h *hunt) runHealthy(ctx context.Context, watch []timeline.Clock) (tracer.Result, error) {
+func (h *hunt) runHealthy(ctx context.Context, watch []timeline.Clock) (ptrace.Result, error) {
 	result, failure, err := h.runOnce(ctx, h.opts.Choice.Apply(scenario.Scenario{}), watch)
 	switch {
 	case failure == nil:
@@ -160,7 +160,7 @@ func (h *hunt) runHealthy(ctx context.Context, watch []timeline.Clock) (tracer.R
 // cachedGoTest would otherwise pass under any fault, since the go command reads the date for itself.
 var cachedGoTest = regexp.MustCompile(`(?m)^ok\s+\S+\s+\(cached\)`)
 
-func (h *hunt) runOnce(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (tracer.Result, *Failure, error) {
+func (h *hunt) runOnce(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (ptrace.Result, *Failure, error) {
 	h.locked(func() {
 		if h.opts.Progress != nil {
 			h.opts.Progress(h.stage, h.commandRuns)
@@ -168,7 +168,7 @@ func (h *hunt) runOnce(ctx context.Context, s scenario.Scenario, watch []timelin
 		h.commandRuns++
 	})
 	var output tail
-	result, err := h.trace(ctx, tracer.Job{Argv: h.argv, Scenario: s, Watch: watch, Output: &output, Timeout: h.out.Timeout})
+	result, err := h.trace(ctx, ptrace.Job{Argv: h.argv, Scenario: s, Watch: watch, Output: &output, Timeout: h.out.Timeout})
 	if err != nil {
 		return result, nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -25,7 +25,7 @@ type Failure struct { //nolint:errname // it is first of all a result
 func (f *Failure) Error() string { return f.How }
 
 // howItFailed returns nothing for a run that passed.
-func howItFailed(r tracer.Result, timeout time.Duration) string {
+func howItFailed(r ptrace.Result, timeout time.Duration) string {
 	switch {
 	case r.TimedOut:
 		return "was still running after " + text.Rounded(timeout)

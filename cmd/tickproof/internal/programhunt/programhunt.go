@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
@@ -56,11 +56,11 @@ const (
 // Hunt runs a command under one scenario after another. An error means that there
 // is no verdict. Cancelling ctx keeps a failure that has repeated.
 func Hunt(ctx context.Context, argv []string, opts Options) (Outcome, error) {
-	return (&hunt{trace: tracer.Run, argv: argv, opts: opts}).run(ctx)
+	return (&hunt{trace: ptrace.Run, argv: argv, opts: opts}).run(ctx)
 }
 
 type hunt struct {
-	trace func(context.Context, tracer.Job) (tracer.Result, error)
+	trace func(context.Context, ptrace.Job) (ptrace.Result, error)
 	argv  []string
 	opts  Options
 
@@ -173,7 +173,7 @@ func Reach(choice scenario.Choice) (clocks []timeline.Clock) {
 	reads := []time.Duration{time.Millisecond, time.Second}
 	choice = choice.Aimed(scenario.Aim{Wall: reads, Counter: reads})
 	for seed := range uint64(samples) {
-		touched, _ := tracer.Touched(scenario.Scenario{Faults: choice.Random(seed).Faults})
+		touched, _ := ptrace.Touched(scenario.Scenario{Faults: choice.Random(seed).Faults})
 		clocks = append(clocks, touched...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(clocks)))

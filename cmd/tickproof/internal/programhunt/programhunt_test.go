@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tickproof/tickproof/cmd/tickproof/internal/tracer"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/verify"
@@ -22,17 +22,17 @@ import (
 // A model stands for a command that reads one clock twice, 10 ms apart.
 type model struct {
 	clock timeline.Clock
-	ends  func(elapsed time.Duration, faulted bool, r *tracer.Result)
+	ends  func(elapsed time.Duration, faulted bool, r *ptrace.Result)
 }
 
-func (m model) trace(ctx context.Context, job tracer.Job) (tracer.Result, error) {
+func (m model) trace(ctx context.Context, job ptrace.Job) (ptrace.Result, error) {
 	tl, err := faults.Compile(timeline.Program(time.Hour, time.Now()), job.Scenario.Faults...)
 	if err != nil {
-		return tracer.Result{}, err
+		return ptrace.Result{}, err
 	}
 	reader, times := tl.NewReader(), []time.Duration{5 * time.Millisecond, 15 * time.Millisecond}
 	elapsed := -reader.Read(m.clock, times[0]) + reader.Read(m.clock, times[1])
-	result := tracer.Result{Length: 20 * time.Millisecond, Faulted: reader.Faulted()}
+	result := ptrace.Result{Length: 20 * time.Millisecond, Faulted: reader.Faulted()}
 	if slices.Contains(job.Watch, m.clock) {
 		result.Reads = map[timeline.Clock][]time.Duration{m.clock: times}
 	}
@@ -46,7 +46,7 @@ func (m model) hunt(ctx context.Context, seed uint64) (Outcome, error) {
 }
 
 func failsIf(cause func(elapsed time.Duration, faulted bool) bool) model {
-	return model{timeline.Wall, func(elapsed time.Duration, faulted bool, r *tracer.Result) {
+	return model{timeline.Wall, func(elapsed time.Duration, faulted bool, r *ptrace.Result) {
 		if cause(elapsed, faulted) {
 			r.Status = 1
 		}
@@ -71,12 +71,12 @@ func TestACommandOfUnevenSpeedIsNotFlaky(t *testing.T) {
 	found := 0
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		uneven := func(_ context.Context, job tracer.Job) (tracer.Result, error) {
+		uneven := func(_ context.Context, job ptrace.Job) (ptrace.Result, error) {
 			tl, err := faults.Compile(timeline.Program(time.Hour, time.Now()), job.Scenario.Faults...)
 			if err != nil {
-				return tracer.Result{}, err
+				return ptrace.Result{}, err
 			}
-			reader, r := tl.NewReader(), tracer.Result{Faulted: true, Reads: map[timeline.Clock][]time.Duration{}}
+			reader, r := tl.NewReader(), ptrace.Result{Faulted: true, Reads: map[timeline.Clock][]time.Duration{}}
 			var shown []time.Duration
 			for range 12 {
 				r.Length += time.Duration(1+random.IntN(50)) * time.Millisecond
@@ -105,7 +105,7 @@ func TestALeapWithinAWaitCountsFromTheLastReadBeforeIt(t *testing.T) {
 }
 
 func TestAHangIsAFailure(t *testing.T) {
-	out, err := model{timeline.Wall, func(elapsed time.Duration, _ bool, r *tracer.Result) { r.TimedOut = elapsed < 0 }}.hunt(t.Context(), 1)
+	out, err := model{timeline.Wall, func(elapsed time.Duration, _ bool, r *ptrace.Result) { r.TimedOut = elapsed < 0 }}.hunt(t.Context(), 1)
 	require.NoError(t, err)
 	assert.True(t, out.Failure.Hung)
 	assert.Equal(t, time.Second, out.Timeout)
@@ -125,11 +125,11 @@ func TestPasses(t *testing.T) {
 }
 
 func TestNoVerdict(t *testing.T) {
-	for want, ends := range map[string]func(time.Duration, bool, *tracer.Result){
-		"with no fault, it was ended by SIGSEGV": func(_ time.Duration, _ bool, r *tracer.Result) { r.Signal = "SIGSEGV" },
-		"it read no clock":                       func(_ time.Duration, _ bool, r *tracer.Result) { r.Reads = nil },
-		"no fault was in force":                  func(_ time.Duration, _ bool, r *tracer.Result) { r.Faulted = false },
-		"kept the real clocks":                   func(_ time.Duration, _ bool, r *tracer.Result) { r.Escaped = true },
+	for want, ends := range map[string]func(time.Duration, bool, *ptrace.Result){
+		"with no fault, it was ended by SIGSEGV": func(_ time.Duration, _ bool, r *ptrace.Result) { r.Signal = "SIGSEGV" },
+		"it read no clock":                       func(_ time.Duration, _ bool, r *ptrace.Result) { r.Reads = nil },
+		"no fault was in force":                  func(_ time.Duration, _ bool, r *ptrace.Result) { r.Faulted = false },
+		"kept the real clocks":                   func(_ time.Duration, _ bool, r *ptrace.Result) { r.Escaped = true },
 	} {
 		out, err := model{timeline.Wall, ends}.hunt(t.Context(), 1)
 		assert.ErrorContains(t, err, want)

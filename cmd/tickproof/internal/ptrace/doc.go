@@ -1,4 +1,4 @@
-// Package tracer runs any Linux program under a scenario's faults. [Exec] is for
+// Package ptrace runs any Linux program under a scenario's faults. [Exec] is for
 // tickproof run, and replaces this process with the program. [Run] is for a hunt,
 // and runs the program as a child.
 //
@@ -29,7 +29,7 @@
 // itself, and the starter starts it, so that it is not the program's child
 // (detached.go). An init function takes up the role, so any binary that imports
 // the package can serve.
-package tracer
+package ptrace
 
 import (
 	"errors"
