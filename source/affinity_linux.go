@@ -38,7 +38,8 @@ func (*monotonic) Pin(core int) (CoreSet, error) {
 		return previous, err
 	}
 	pins.Lock()
-	if pins.count++; pins.count == 1 {
+	pins.count++
+	if pins.count == 1 {
 		pins.unpinned = previous
 	}
 	pins.Unlock()

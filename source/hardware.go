@@ -20,7 +20,7 @@ type hardware struct {
 	frequency uint64
 }
 
-func chooseSystem() Source { return chooseByKernel(Clocksource()) }
+func chooseSystem() Source { return chooseByKernel(register.Clocksource()) }
 
 // chooseByKernel trusts the counter only if the kernel does. The processor's
 // own flags are not enough: cores that claim an invariant counter have been

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/internal/register"
 )
 
@@ -22,14 +23,16 @@ func TestOnlyTheHardwareSourceItselfIsReadDirectly(t *testing.T) {
 
 func TestTheCounterIsUsedOnlyIfTheKernelUsesIt(t *testing.T) {
 	require.IsType(t, &hardware{}, chooseByKernel(counterClocksource, nil))
-	require.False(t, OneClock(chooseByKernel(counterClocksource, nil)))
+	require.True(t, goruntime.IsOneClock(OS()))
+	require.False(t, goruntime.IsOneClock(struct{ Source }{OS()}), "a wrapper may part the two")
+	require.False(t, goruntime.IsOneClock(chooseByKernel(counterClocksource, nil)))
 
 	demoted := chooseByKernel("hpet", nil)
-	require.IsType(t, &monotonic{}, demoted)
+	require.IsType(t, &monotonicAlone{}, demoted)
 	require.Contains(t, demoted.Traits().Reason, "hpet")
 
 	unknown := chooseByKernel("", os.ErrNotExist)
-	require.IsType(t, &monotonic{}, unknown)
+	require.IsType(t, &monotonicAlone{}, unknown)
 	require.Contains(t, unknown.Traits().Reason, "unknown")
 }
 

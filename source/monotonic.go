@@ -22,14 +22,17 @@ func newMonotonic(name, reason string) monotonic {
 	return m
 }
 
-func newOS(reason string) Source { return new(newMonotonic("the monotonic clock", reason)) }
+// monotonicAlone is a monotonic whose counter no other has replaced.
+type monotonicAlone struct {
+	goruntime.OneClock
+	monotonic
+}
+
+func newOS(reason string) Source {
+	return &monotonicAlone{monotonic: newMonotonic("the monotonic clock", reason)}
+}
 
 func (*monotonic) Counter() uint64         { return uint64(goruntime.Nanos()) }
 func (*monotonic) Frequency() uint64       { return uint64(time.Second) }
 func (*monotonic) CPUClock() time.Duration { return processCPU() }
 func (m *monotonic) Traits() Traits        { return m.traits }
-
-func isMonotonic(src Source) bool {
-	_, ok := src.(*monotonic)
-	return ok
-}

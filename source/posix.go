@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tickproof/tickproof/internal/register"
 )
 
 // runtimeStep is the most that Go's monotonic clock lags.
@@ -29,7 +31,7 @@ var firstClocksource atomic.Pointer[string]
 // timer.Now wait.
 func clocksourceAtFirstUse() string {
 	if firstClocksource.Load() == nil {
-		name, _ := Clocksource()
+		name, _ := register.Clocksource()
 		firstClocksource.CompareAndSwap(nil, &name)
 	}
 	return *firstClocksource.Load()

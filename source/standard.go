@@ -9,7 +9,7 @@ import (
 // Standard returns a source whose counter and tick are both time.Since. Made
 // inside a testing/synctest bubble, it follows the bubble's time.
 func Standard() Source {
-	s := standard{time.Now()}
+	s := standard{start: time.Now()}
 	if _, outsideBubble := goruntime.Monotonic(s.start); outsideBubble {
 		return datedStandard{s}
 	}
@@ -20,7 +20,10 @@ type datedStandard struct{ standard }
 
 func (datedStandard) Date() time.Time { return time.Now().Round(0) }
 
-type standard struct{ start time.Time }
+type standard struct {
+	goruntime.OneClock
+	start time.Time
+}
 
 func (s standard) Counter() uint64       { return uint64(time.Since(s.start)) }
 func (s standard) TickCount() uint64     { return s.Counter() }

@@ -22,20 +22,9 @@ func System() Source {
 }
 
 // OS returns the operating system's clocks, never the bare hardware counter.
-// Its tick is the clock that time.Since reads. It is a [Dater], and on Linux and
-// Windows a [Pinner].
+// Its tick is the clock that time.Since reads, or on Windows the interrupt time.
+// It is a [Dater], and on Linux and Windows a [Pinner].
 func OS() Source { return newOS("the program asked for the operating system's clocks") }
-
-// OneClock reports whether src is one of this package's sources whose counter and
-// tick are the same clock, so that one read serves for both. It is not a trait,
-// because a source that wraps such a one may part the two.
-func OneClock(src Source) bool {
-	switch src.(type) {
-	case standard, datedStandard:
-		return true
-	}
-	return isMonotonic(src)
-}
 
 func oneClockTraits(name, reason string) Traits {
 	return Traits{

@@ -5,17 +5,16 @@ package source
 import (
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-
-	"github.com/tickproof/tickproof/internal/goruntime"
 )
 
-// runtimeStep is the most that Go's monotonic clock lags. It normally moves
-// every 0.5 to 16 ms, but steps of just over 32 ms have been seen.
+// runtimeStep is the most that the interrupt time lags, and so Go's monotonic clock.
+// It normally moves every 0.5 to 16 ms, but steps of just over 32 ms have been seen.
 func runtimeStep() time.Duration { return 33 * time.Millisecond }
 
 // These are bare addresses because LazyProc.Call allocates. They are looked up at
@@ -41,22 +40,33 @@ func query(function uintptr) uint64 {
 	return *value
 }
 
-// performance pairs QueryPerformanceCounter with the interrupt time, which Go
-// reads from shared memory with no call. Both count the time that the machine sleeps.
-type performance struct {
-	goruntime.Clocks
-	reason string
-}
+// interruptTime is in units of 100 ns, in the page that the kernel shares with every
+// process (KUSER_SHARED_DATA). The two high words differ while the kernel writes.
+var interruptTime = (*struct{ low, high, highAgain atomic.Uint32 })(unsafe.Add(nil, 0x7ffe_0008))
+
+// performance pairs QueryPerformanceCounter with the interrupt time. Both count the
+// time that the machine sleeps.
+type performance struct{ reason string }
 
 func newOS(reason string) Source { return &performance{reason: reason} }
-
-func isMonotonic(Source) bool { return false }
 
 func (*performance) Counter() uint64         { return query(queryCounter) }
 func (*performance) Frequency() uint64       { return frequency }
 func (*performance) CPUClock() time.Duration { return processCPU() }
 
-// Date is as fine as the counter, where time.Now is as coarse as the tick.
+// TickCount does not ask Go's monotonic clock. From Go 1.28 on that is interpolated by
+// the performance counter, and would share its faults.
+func (*performance) TickCount() uint64 {
+	for {
+		high := interruptTime.high.Load()
+		low := interruptTime.low.Load()
+		if interruptTime.highAgain.Load() == high {
+			return (uint64(high)<<32 | uint64(low)) * 100
+		}
+	}
+}
+
+// Date is as fine as the counter, where the date of time.Now is as coarse as the tick.
 func (*performance) Date() time.Time {
 	date := query(preciseDate)
 	return time.Unix(0, (&windows.Filetime{LowDateTime: uint32(date), HighDateTime: uint32(date >> 32)}).Nanoseconds())

@@ -36,7 +36,8 @@ type calendar struct {
 const dateSpan = 5 * time.Millisecond // at 1 ms, asking added a quarter to calls 100 µs apart
 
 func (c *calendar) init(src source.Source) {
-	if c.dater, _ = src.(source.Dater); c.dater != nil {
+	c.dater, _ = src.(source.Dater)
+	if c.dater != nil {
 		c.lagMask = math.MaxUint64
 	}
 	c.forget()
@@ -51,7 +52,8 @@ func (c *calendar) cached(reading time.Duration) (goruntime.Date, bool) {
 
 // mayCache is false when the reading may be held still, and the date must not be.
 func (c *calendar) mayCache(may bool) {
-	if c.caching.Store(may); !may {
+	c.caching.Store(may)
+	if !may {
 		c.forget()
 	}
 }

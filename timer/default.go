@@ -29,8 +29,9 @@ func startDefault() *Clock {
 		panic(err) // package source has broken its word
 	}
 	clock.checker.traits.Reason = "Now stands in for time.Now, so it keeps to the operating system's clocks"
-	// The tick is package time's own clock, so the two can be lined up exactly.
-	clock.zero = goruntime.MonotonicAt(int64(clock.checker.sampler.lastTick))
+	if goruntime.HasClocks(src) { // the tick is package time's own clock, so the two can be lined up exactly
+		clock.zero = goruntime.MonotonicAt(int64(clock.checker.sampler.lastTick))
+	}
 	defaultClock.CompareAndSwap(nil, clock)
 	return defaultClock.Load()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -32,7 +33,7 @@ func (g *guard) init(src source.Source, o options) error {
 	if src == nil {
 		return errors.New("timer: the source is nil")
 	}
-	g.src, g.options, g.oneClock = src, o, source.OneClock(src)
+	g.src, g.options, g.oneClock = src, o, goruntime.IsOneClock(src)
 	if o.onCorrection != nil {
 		g.notifying = new(atomic.Bool)
 	}
@@ -52,7 +53,8 @@ func (g *guard) init(src source.Source, o options) error {
 	}
 	g.pinner, g.core = pinner, allowed.Lowest()
 	if o.core != nil {
-		if g.core = *o.core; !allowed.Has(g.core) {
+		g.core = *o.core
+		if !allowed.Has(g.core) {
 			return fmt.Errorf("timer: the process may not use core %d", g.core)
 		}
 	}

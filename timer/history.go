@@ -87,7 +87,8 @@ func (h *history) add(c *countedSample) bool {
 	if after < s.lowest {
 		s.lowest, s.atLeast = after, fact{c.after, c.tick}
 	}
-	if s.gap = max(s.gap, c.gap+c.took); c.tick-s.start < h.block/4 {
+	s.gap = max(s.gap, c.gap+c.took)
+	if c.tick-s.start < h.block/4 {
 		return false
 	}
 	h.close(c.tick)

@@ -62,7 +62,8 @@ func (s *sampler) take(out *sample) {
 	default:
 		s.readAll(out)
 	}
-	if s.ticked -= out.ticked; out.steppedBack == 0 {
+	s.ticked -= out.ticked
+	if out.steppedBack == 0 {
 		return
 	}
 	s.steppedBack -= out.steppedBack

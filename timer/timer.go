@@ -117,7 +117,8 @@ func (t *Timer) Elapsed() time.Duration {
 	if reading < t.lastTick || reading >= t.byTick.end {
 		return t.check()
 	}
-	if t.burst++; reading-t.last > burstGap {
+	t.burst++
+	if reading-t.last > burstGap {
 		t.skips, t.burst = 0, 0
 	}
 	t.lastTick, t.last = reading, max(t.last, reading)
@@ -169,7 +170,8 @@ func (t *Timer) openWindows(reading time.Duration) {
 	}
 	open := t.byCounter.span > 0
 	t.offset, t.skips, t.tick = 0, 0, g.sampler.lastTick
-	if t.watchTick = open && g.traits.CoarseTick(); open && !t.watchTick {
+	t.watchTick = open && g.traits.CoarseTick()
+	if open && !t.watchTick {
 		t.skips = readsPerCheck
 	}
 }

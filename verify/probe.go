@@ -59,7 +59,8 @@ func newProbe(m machine, now func() time.Duration, window time.Duration) probe {
 }
 
 func (p *probe) beginRead(zero bool) {
-	if p.calls, p.free, p.zero = 0, maxCalls, zero; zero {
+	p.calls, p.free, p.zero = 0, maxCalls, zero
+	if zero {
 		p.free = 0
 	}
 	if p.fastPath != nil {
@@ -76,7 +77,8 @@ func (p *probe) path(now time.Duration) judge.Path {
 
 func (p *probe) call(c faults.Clock) {
 	p.asked |= 1 << c
-	if p.calls++; p.calls > p.free {
+	p.calls++
+	if p.calls > p.free {
 		p.wait(c)
 	}
 }
@@ -91,7 +93,8 @@ func (p *probe) wait(c faults.Clock) {
 }
 
 func (p *probe) Counter() uint64 {
-	if p.call(faults.Counter); p.still != nil {
+	p.call(faults.Counter)
+	if p.still != nil {
 		return p.saw(p.still.Counter)
 	}
 	return p.saw(p.machine.Counter())
@@ -105,7 +108,8 @@ func (p *probe) saw(counter uint64) uint64 {
 }
 
 func (p *probe) TickCount() uint64 {
-	if p.call(faults.Tick); p.fastPath != nil {
+	p.call(faults.Tick)
+	if p.fastPath != nil {
 		p.fastPath.SawTick(p.now())
 	}
 	if p.still != nil {
@@ -135,7 +139,8 @@ func (p simulatedProbe) Date() time.Time {
 // RDTSC against that, they are two clocks.
 func (p simulatedProbe) KernelCounter() uint64 {
 	p.call(kernelCounter)
-	if p.asked |= 1 << faults.Counter; p.still != nil {
+	p.asked |= 1 << faults.Counter
+	if p.still != nil {
 		return p.saw(p.still.Counter)
 	}
 	return p.saw(p.machine.Counter())

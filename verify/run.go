@@ -137,10 +137,12 @@ func (r *run) contain(steps func() error) error {
 func (r *run) start(src source.Source, call time.Duration) error {
 	r.enterZero(call)
 	timer, err := r.subject.New(src)
-	if r.inTimer = false; err != nil {
+	r.inTimer = false
+	if err != nil {
 		return err
 	}
-	if r.timer = timer; timer == nil {
+	r.timer = timer
+	if timer == nil {
 		return errors.New("the subject's New returned no timer")
 	}
 	r.corrector, _ = timer.(interface{ Corrections() int64 })
@@ -205,7 +207,8 @@ func (r *run) enterZero(call time.Duration) {
 
 // leave reports whether the timer has answered.
 func (r *run) leave() bool {
-	if r.inTimer = false; r.probe.still == nil {
+	r.inTimer = false
+	if r.probe.still == nil {
 		r.reading.Return = r.probe.now()
 	}
 	if r.corrector != nil {

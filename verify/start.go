@@ -38,15 +38,18 @@ func (s *start) begin() {
 func (s *start) call(c faults.Clock, n int) {
 	now := time.Now()
 	if slept := now.Sub(s.lastCall).Truncate(time.Millisecond); slept > 0 && !s.lastCall.IsZero() && n <= freeCalls {
-		if s.reallySlept = true; s.followSleep {
+		s.reallySlept = true
+		if s.followSleep {
 			s.sleep(slept)
 		}
 	}
 	if n-s.lastAsked[c] > afterSpin {
 		s.freeUntil = max(s.freeUntil, n+afterSpin)
 	}
-	if s.lastCall, s.lastAsked[c] = now, n; s.seen.has(c) {
-		if s.seen = 0; n > s.freeUntil {
+	s.lastCall, s.lastAsked[c] = now, n
+	if s.seen.has(c) {
+		s.seen = 0
+		if n > s.freeUntil {
 			s.fake.Work(s.step())
 		}
 	}
@@ -78,7 +81,8 @@ func (s *start) sleep(d time.Duration) {
 
 // wait counts what the timer itself waits, which preemption and suspends are not.
 func (s *start) wait(d time.Duration) {
-	if s.waited += min(d, longestStart+1); s.waited > longestStart {
+	s.waited += min(d, longestStart+1)
+	if s.waited > longestStart {
 		panic(fmt.Errorf("%w: it has not started after %.0f s", errWaiting, longestStart.Seconds()))
 	}
 }

@@ -30,7 +30,8 @@ func runAll(ctx context.Context, input replay.Input, timers []chosen, keep detai
 		default:
 			run.NoVerdict = causeOf(err)
 		}
-		if c.Runs = append(c.Runs, run); timer.isNaive() {
+		c.Runs = append(c.Runs, run)
+		if timer.isNaive() {
 			c.Counter = run.Curve
 		}
 	}

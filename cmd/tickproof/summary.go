@@ -28,7 +28,8 @@ func tallyOf(cases []report.Case, timer int) tally {
 			t.broken = append(t.broken, c)
 		}
 		if cause := run.NoVerdict; cause != "" {
-			if t.strikes[cause] = append(t.strikes[cause], c.Scenario.Name); len(t.strikes[cause]) == 1 {
+			t.strikes[cause] = append(t.strikes[cause], c.Scenario.Name)
+			if len(t.strikes[cause]) == 1 {
 				t.causes = append(t.causes, cause)
 			}
 		}

@@ -24,3 +24,16 @@ func HasClocks(src interface{ TickCount() uint64 }) bool {
 	_, ok := src.(interface{ isRuntimes() })
 	return ok
 }
+
+// OneClock is embedded in a source whose counter and tick are both Go's monotonic
+// clock, so that one read serves for both.
+type OneClock struct{}
+
+func (OneClock) isOneClock() {}
+
+// IsOneClock reports whether src embeds OneClock. One that wraps such a source in an
+// interface does not, as it may part the two.
+func IsOneClock(src interface{ TickCount() uint64 }) bool {
+	_, ok := src.(interface{ isOneClock() })
+	return ok
+}

@@ -92,7 +92,8 @@ func (s *Source) BeginRead() {
 
 func (s *Source) beginRead() {
 	before := s.reader.Timeline
-	if s.special = s.reader.Begin(s.catchUp()); s.reader.Timeline != before {
+	s.special = s.reader.Begin(s.catchUp())
+	if s.reader.Timeline != before {
 		s.moment.Until = 0
 	}
 	if s.special || !s.scheduled {

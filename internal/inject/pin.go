@@ -37,7 +37,8 @@ func (s *Source) Pin(core int) (previous source.CoreSet, err error) {
 	case s.realCores():
 		return s.pinner.Pin(core)
 	}
-	if previous = s.AllowedCores(); !previous.Has(core) {
+	previous = s.AllowedCores()
+	if !previous.Has(core) {
 		return previous, errNotAllowed
 	}
 	if s.pinned != unpinned {

@@ -1,5 +1,5 @@
 // Package register reads the processor's own counter, on the platforms where
-// package source offers it.
+// package source offers it, and asks whether Linux keeps time by it.
 package register
 
 // Mark is embedded in a source whose Counter is Read. A timer then calls Read

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/register"
 	"github.com/tickproof/tickproof/source"
 	"github.com/tickproof/tickproof/trace"
 )
@@ -45,7 +46,7 @@ func Examine(ctx context.Context, src source.Source, opts Options) (Report, erro
 	}
 
 	r := Report{Source: h.Traits.Name, Reason: h.Traits.Reason}
-	r.Clocksource, _ = source.Clocksource() // only Linux has one
+	r.Clocksource, _ = register.Clocksource() // only Linux has one
 	w.fill(&r)
 	r.judge(w.analysis.Finish(), w.pinError)
 	return r, nil
