@@ -19,7 +19,7 @@ package trace
 import (
 	"time"
 
-	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/sample"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -34,6 +34,10 @@ type Sample struct {
 	TickAfter uint64    // read after it; equal to Tick in a trace without that column
 	Core      int       // below source.MaxCores, or NoCore
 	Wall      time.Time // in UTC; read between the two ticks
+
+	// Stepped is how far a time service says, in a log of the wall clock alone, that
+	// it has stepped that clock since the sample before. A [Writer] does not keep it.
+	Stepped time.Duration
 }
 
 // A Header describes the clocks that a trace was taken from.
@@ -49,28 +53,6 @@ type Header struct {
 // HasWall reports whether the trace has a wall clock.
 func (h Header) HasWall() bool { return h.WallStep > 0 }
 
-// Take reads one sample of the counter and the tick.
-func Take(src source.Source) Sample { return take(src, nil).wrapped(src.Traits()) }
+func take(src source.Source, date func() time.Time) Sample { return Sample(sample.Take(src, date)) }
 
-// take also reads the wall clock, unless date is nil.
-func take(src source.Source, date func() time.Time) Sample {
-	s := Sample{Tick: src.TickCount(), Core: NoCore}
-	if orderer, ok := src.(source.Orderer); ok {
-		s.Counter = orderer.OrderedCounter() // any other read could run ahead of the first tick
-	} else {
-		s.Counter = src.Counter()
-	}
-	if date != nil {
-		s.Wall = date().UTC()
-	}
-	s.TickAfter = src.TickCount()
-	return s
-}
-
-// wrapped drops the bits that a source left above its clocks' widths.
-func (s Sample) wrapped(t source.Traits) Sample {
-	s.Counter &= arith.Mask(t.CounterBits)
-	s.Tick &= arith.Mask(t.TickBits)
-	s.TickAfter &= arith.Mask(t.TickBits)
-	return s
-}
+func (s Sample) wrapped(t source.Traits) Sample { return Sample(sample.Sample(s).Wrapped(t)) }

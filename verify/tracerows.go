@@ -5,9 +5,9 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/diagnosis"
 	"github.com/tickproof/tickproof/internal/unwrap"
 	"github.com/tickproof/tickproof/trace"
-	"github.com/tickproof/tickproof/verify/diagnose"
 )
 
 // lookAheadRows is how far the diagnosis runs ahead of the timer. A clock that
@@ -19,7 +19,7 @@ const lookAheadRows = 1 << 16
 type rowsAhead struct {
 	reader   *trace.Reader
 	header   trace.Header
-	analysis *diagnose.Analysis
+	analysis *diagnosis.Analysis
 	trusted  faults.Clock
 
 	recorded, shown unwrap.Clocks
@@ -33,7 +33,7 @@ type rowsAhead struct {
 
 func newRowsAhead(reader *trace.Reader) *rowsAhead {
 	h := reader.Header()
-	a := &rowsAhead{reader: reader, header: h, analysis: diagnose.NewAnalysis(h), trusted: diagnose.Trusted(h)}
+	a := &rowsAhead{reader: reader, header: h, analysis: diagnosis.NewAnalysis(h), trusted: diagnosis.Trusted(h)}
 	a.recorded = unwrap.Clocks{Frequency: h.Frequency, Traits: h.Traits}
 	if a.shown = a.recorded; h.NoCounter {
 		a.shown.Frequency, a.shown.Traits.CounterBits = uint64(time.Second), 64
@@ -49,7 +49,7 @@ func (a *rowsAhead) peek() []trace.Sample {
 	for a.err == nil && len(a.rows) < lookAheadRows {
 		var s trace.Sample
 		if s, a.err = a.reader.Read(); a.err == nil {
-			a.analysis.Add(s)
+			a.analysis.Add(s, 0)
 			a.rows = append(a.rows, a.complete(s))
 		} else if a.read > 0 {
 			a.analysis.Finish()

@@ -23,6 +23,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/diagnosis"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/trace"
 )
@@ -53,3 +54,15 @@ func Trace(rows *trace.Reader) (Report, error) {
 		a.Add(s)
 	}
 }
+
+// An Analysis is [Trace] for samples that come one at a time.
+type Analysis struct{ inner *diagnosis.Analysis }
+
+// NewAnalysis starts on the clocks h, which must pass [source.Validate].
+func NewAnalysis(h trace.Header) *Analysis { return &Analysis{diagnosis.NewAnalysis(h)} }
+
+// Add takes the next sample.
+func (a *Analysis) Add(s trace.Sample) { a.inner.Add(s, 0) }
+
+// Finish ends the analysis, which must have had a sample.
+func (a *Analysis) Finish() Report { return Report(a.inner.Finish()) }

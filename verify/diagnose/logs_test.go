@@ -15,7 +15,6 @@ import (
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
 	"github.com/tickproof/tickproof/trace"
-	"github.com/tickproof/tickproof/verify/diagnose"
 )
 
 // named returns the faults in a log whose rows have spaces between them.
@@ -195,5 +194,4 @@ func TestWallFaultsComeBack(t *testing.T) {
 func TestTheScenarioStartsOnTheLogsDate(t *testing.T) {
 	r := analyseLog(t, bytes.NewBufferString("wall,nanoTime\n2038-01-19T03:14:07Z,-5\n"), trace.Options{})
 	assert.Equal(t, source.Machine{Frequency: 1e9, CounterBits: 64, Date: time.Unix(1<<31-1, 0).UTC()}, r.Scenario.Machine)
-	assert.Equal(t, faults.Wall, diagnose.Trusted(trace.Header{NoCounter: true, NoTick: true}))
 }

@@ -5,15 +5,15 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/diagnosis"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
-	"github.com/tickproof/tickproof/verify/diagnose"
 )
 
 const maxListed = 10 // faults
 
 // judge completes a report that has its measurements.
-func (r *Report) judge(found diagnose.Report, pinError error) {
+func (r *Report) judge(found diagnosis.Report, pinError error) {
 	r.Faults, r.Problems, r.Notes = []string{}, []string{}, []string{} // never null in JSON
 	r.judgeFaults(found)
 	r.judgeClocks()
@@ -38,7 +38,7 @@ func (r *Report) judge(found diagnose.Report, pinError error) {
 func (r *Report) problem(sentence string) { r.Problems = append(r.Problems, sentence) }
 func (r *Report) note(sentence string)    { r.Notes = append(r.Notes, sentence) }
 
-func (r *Report) judgeFaults(found diagnose.Report) {
+func (r *Report) judgeFaults(found diagnosis.Report) {
 	r.FaultsOmitted = found.Omitted
 	harmful := found.Omitted
 	for _, f := range found.Scenario.Faults {

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/diagnosis"
+	"github.com/tickproof/tickproof/internal/sample"
 	"github.com/tickproof/tickproof/internal/unwrap"
 	"github.com/tickproof/tickproof/source"
 	"github.com/tickproof/tickproof/trace"
-	"github.com/tickproof/tickproof/verify/diagnose"
 )
 
 const (
@@ -31,7 +32,7 @@ type watcher struct {
 	cores    []int // the first is home
 	pinError error // the latest
 
-	analysis  *diagnose.Analysis
+	analysis  *diagnosis.Analysis
 	late      lateness
 	frequency frequency
 	skew      skew
@@ -45,10 +46,10 @@ type watcher struct {
 
 func newWatcher(src source.Source, h trace.Header, opts Options) *watcher {
 	c := clocks{&unwrap.Clocks{Frequency: h.Frequency, Traits: h.Traits}}
-	w := &watcher{src: src, opts: opts, clocks: c, analysis: diagnose.NewAnalysis(h), frequency: frequency{clocks: c}, skew: skew{}}
+	w := &watcher{src: src, opts: opts, clocks: c, analysis: diagnosis.NewAnalysis(h), frequency: frequency{clocks: c}, skew: skew{}}
 	w.late = lateness{clocks: c, pass: func(s trace.Sample, late time.Duration) {
 		w.frequency.add(s, late)
-		w.analysis.AddLate(s, late)
+		w.analysis.Add(s, late)
 	}}
 
 	if pinner, ok := src.(source.Pinner); ok {
@@ -114,7 +115,7 @@ func (w *watcher) visit(core int) (samples [burst]trace.Sample, err error) {
 		if w.opts.BeforeSample != nil {
 			w.opts.BeforeSample()
 		}
-		samples[i] = trace.Take(w.src)
+		samples[i] = trace.Sample(sample.Take(w.src, nil).Wrapped(w.src.Traits()))
 		samples[i].Core = core
 	}
 	if core != trace.NoCore {

@@ -13,36 +13,15 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/trace"
-	"github.com/tickproof/tickproof/verify"
-	"github.com/tickproof/tickproof/verify/diagnose"
 )
 
 // An Input is a scenario, or a trace and the faults named in it.
 type Input struct {
 	Scenario scenario.Scenario
 	Trace    *Trace // nil for a scenario
-}
-
-// A Trace is a file that can be read once for each timer.
-type Trace struct {
-	diagnose.Report
-	Header trace.Header
-
-	path    string
-	options trace.Options
-}
-
-// Reference names the clock that timers are judged against.
-func (t *Trace) Reference() string {
-	clock := diagnose.Trusted(t.Header)
-	if clock == faults.Wall {
-		return "wall clock"
-	}
-	return clock.String()
 }
 
 // Open reads the file of that name. If there is none, the name is one fault in
@@ -103,46 +82,4 @@ func looksLikeScenario(head []byte) bool {
 
 func stem(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-}
-
-var capital = regexp.MustCompile(`[A-Z]`)
-
-// flagFor returns the command's flag for a field of [trace.Options].
-func flagFor(field string) string {
-	return "-" + strings.ToLower(capital.ReplaceAllString(field, "-$0"))
-}
-
-func openTrace(r io.Reader, path string, opts trace.Options) (Input, error) {
-	opts.OptionName = flagFor
-	rows, err := trace.NewReader(r, path, opts)
-	if err != nil {
-		return Input{}, err
-	}
-	report, err := diagnose.Trace(rows)
-	if err != nil {
-		return Input{}, err
-	}
-	report.Scenario.Name, report.Scenario.Source = stem(path), "the trace "+filepath.Base(path)
-	if hint := misdescribed(report, rows.Header()); hint != "" && opts.Warn != nil {
-		opts.Warn(path + ": " + hint)
-	}
-	opts.Warn = nil // once is enough
-	return Input{report.Scenario, &Trace{report, rows.Header(), path, opts}}, nil
-}
-
-// Run takes one timer through the input.
-func (in Input) Run(sub verify.Subject, observe func(verify.Reading)) (verify.Verdict, error) {
-	if in.Trace == nil {
-		return verify.Run(sub, in.Scenario, observe)
-	}
-	file, err := os.Open(in.Trace.path)
-	if err != nil {
-		return verify.Verdict{}, err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	rows, err := trace.NewReader(file, in.Trace.path, in.Trace.options)
-	if err != nil {
-		return verify.Verdict{}, err
-	}
-	return verify.RunTrace(sub, rows, observe)
 }

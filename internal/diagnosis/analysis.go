@@ -1,4 +1,6 @@
-package diagnose
+// Package diagnosis does the work of package diagnose, and has what the replay
+// and the doctor need beyond it.
+package diagnosis
 
 import (
 	"cmp"
@@ -8,10 +10,19 @@ import (
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/unwrap"
+	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/trace"
 )
 
-// An Analysis is [Trace] for samples that come one at a time.
+// A Report is diagnose.Report, which says what its fields mean.
+type Report struct {
+	Rows     int64
+	Length   time.Duration
+	Scenario scenario.Scenario
+	Omitted  int64
+}
+
+// An Analysis names the faults in samples that come one at a time.
 type Analysis struct {
 	header trace.Header
 	clocks unwrap.Clocks
@@ -53,12 +64,9 @@ func NewAnalysis(h trace.Header) *Analysis {
 	return a
 }
 
-// Add takes the next sample.
-func (a *Analysis) Add(s trace.Sample) { a.AddLate(s, 0) }
-
-// AddLate takes a sample whose tick is known to be late, by up to so much more
-// than its step allows. That is then no fault.
-func (a *Analysis) AddLate(s trace.Sample, late time.Duration) {
+// Add takes the next sample, whose tick may be known to be late, by up to so much
+// more than its step allows. That is then no fault.
+func (a *Analysis) Add(s trace.Sample, late time.Duration) {
 	if a.rows++; a.rows == 1 {
 		a.first.Sample, a.last.Sample = s, s
 	}
