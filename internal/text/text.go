@@ -2,9 +2,10 @@
 package text
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,61 +16,61 @@ import (
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
-const day = 24 * time.Hour
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+)
 
-// ParseDuration reads a Go duration that may start with days, as in "49d17h".
+// ParseDuration reads a Go duration that may start with years of 365 days, and
+// with days, as in "49d17h".
 func ParseDuration(s string) (time.Duration, error) {
 	if _, err := strconv.ParseFloat(s, 64); err == nil && s != "0" && !strings.ContainsAny(s, "nN") {
-		return 0, fmt.Errorf("%s has no unit; write %s, or use ns, us, ms, m, h or d", Quote(s), Quote(s+"s"))
+		return 0, fmt.Errorf("%s has no unit; write %s, or use ns, us, ms, m, h, d or y", Quote(s), Quote(s+"s"))
 	}
-	d, err := parseDays(s)
-	if err != nil {
-		return 0, fmt.Errorf(`%s is not a duration of up to 292 years; write it like "1.5ms", "2h30m" or "49d"`, Quote(s))
+	d, ok := parseLong(s)
+	if !ok {
+		return 0, fmt.Errorf(`%s is not a duration of up to 292 years; write it like "1.5ms", "2h30m", "49d" or "3y"`, Quote(s))
 	}
 	return d, nil
 }
 
-var errDays = errors.New("not a number of days")
+var longDuration = regexp.MustCompile(`^([-+]?)(?:([\d.]{1,32})y)?(?:([\d.]{1,32})d)?([\d.][^-+]+)?$`)
 
-func parseDays(s string) (time.Duration, error) {
-	days, rest, found := strings.Cut(s, "d")
-	if !found {
-		return time.ParseDuration(s)
+func parseLong(s string) (_ time.Duration, ok bool) {
+	parts := longDuration.FindStringSubmatch(s)
+	if parts == nil || parts[2]+parts[3] == "" {
+		d, err := time.ParseDuration(s)
+		return d, err == nil
 	}
-	days, negative := strings.CutPrefix(days, "-")
-	if !negative {
-		days = strings.TrimPrefix(days, "+")
+	sign, years, days, rest := parts[1], parts[2], parts[3], parts[4]
+	short, err := time.ParseDuration(cmp.Or(rest, "0"))
+	if err != nil {
+		return 0, false
 	}
-	if len(days) > 32 || strings.Trim(days, "0123456789.") != "" || strings.ContainsAny(rest, "+-") {
-		return 0, errDays
-	}
-	exact, ok := new(big.Rat).SetString(days)
-	if !ok {
-		return 0, errDays
-	}
-	exact.Mul(exact, big.NewRat(int64(day), 1))
-	nanos := new(big.Int).Quo(exact.Num(), exact.Denom())
-	if rest != "" {
-		more, err := time.ParseDuration(rest)
-		if err != nil || rest == "0" {
-			return 0, errDays
+	exact := big.NewRat(int64(short), 1)
+	for unit, digits := range map[time.Duration]string{year: years, day: days} {
+		count, ok := new(big.Rat).SetString(cmp.Or(digits, "0"))
+		if !ok {
+			return 0, false
 		}
-		nanos.Add(nanos, big.NewInt(int64(more)))
+		exact.Add(exact, count.Mul(count, big.NewRat(int64(unit), 1)))
 	}
-	if negative {
-		nanos.Neg(nanos)
+	if sign == "-" {
+		exact.Neg(exact)
 	}
-	if !nanos.IsInt64() {
-		return 0, errDays
-	}
-	return time.Duration(nanos.Int64()), nil
+	nanos := new(big.Int).Quo(exact.Num(), exact.Denom())
+	return time.Duration(nanos.Int64()), nanos.IsInt64()
 }
 
 // Duration spells d exactly, in ASCII, as ParseDuration reads it.
 func Duration(d time.Duration) string {
+	if d != 0 && d%year == 0 {
+		return strconv.FormatInt(int64(d/year), 10) + "y"
+	}
 	var days string
 	if d.Abs() >= 2*day {
-		if days, d = strconv.FormatInt(int64(d/day), 10)+"d", (d % day).Abs(); d == 0 {
+		days, d = strconv.FormatInt(int64(d/day), 10)+"d", (d % day).Abs()
+		if d == 0 {
 			return days
 		}
 	}
@@ -91,7 +92,7 @@ func Rounded(d time.Duration) string {
 	units := []struct {
 		name string
 		size time.Duration
-	}{{"y", 365 * day}, {"d", day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}, {"us", time.Microsecond}}
+	}{{"y", year}, {"d", day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}, {"us", time.Microsecond}}
 	for i, unit := range units {
 		// 90s reads better than 1.5m, and 71.6m than 1.19h.
 		if least := unit.size; d.Abs() >= 2*least || i >= 4 && d.Abs() >= least {
