@@ -20,6 +20,7 @@ type Migrate struct {
 	Offsets []time.Duration `toml:"offsets"` // how far each core's counter is ahead
 	PPM     []int           `toml:"ppm"`     // how each core's counter drifts
 	Allowed []int           `toml:"allowed"` // the process's mask; default all cores
+	On      string          `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -62,6 +63,7 @@ func (f Migrate) install(p *plan) {
 type RefusePin struct {
 	At  time.Duration `toml:"at"`
 	For time.Duration `toml:"for"`
+	On  string        `toml:"on"`
 }
 
 // Kind implements [Fault].

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/tickproof/tickproof/internal/timeline"
@@ -14,6 +15,7 @@ type Suspend struct {
 	CounterStops bool          `toml:"counter_stops"`
 	TickStops    bool          `toml:"tick_stops"`
 	Every        time.Duration `toml:"every"` // to the end; longer than For
+	On           string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -32,7 +34,11 @@ func (f Suspend) install(p *plan) {
 	if f.TickStops {
 		stopped = append(stopped, timeline.Tick)
 	}
-	if sleep := p.stop(f.At, f.Every, f.For); p.err == nil && !p.Sleep(sleep, f.Every, stopped...) {
+	sleep := p.stop(f.At, f.Every, f.For)
+	if f.Every != 0 && f.Every-f.For < p.LeastAwake {
+		p.refuse("every", fmt.Sprintf("leaves the program under %v between two suspends", p.LeastAwake))
+	}
+	if p.err == nil && !p.Sleep(sleep, f.Every, stopped...) {
 		p.refuseRepeat()
 	}
 }
@@ -47,6 +53,7 @@ type Preempt struct {
 	Every time.Duration `toml:"every"`
 	For   time.Duration `toml:"for"`
 	Seed  int64         `toml:"seed"`
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -67,6 +74,7 @@ type Slow struct {
 	At  time.Duration `toml:"at"`
 	For time.Duration `toml:"for"`
 	By  time.Duration `toml:"by"`
+	On  string        `toml:"on"`
 }
 
 // Kind implements [Fault].

@@ -15,6 +15,8 @@
 //   - Every, if not zero, repeats it at that period. A stall or a suspend then
 //     lasts For each time, and repeats to the end.
 //   - Seed, if not zero, moves each repeat to a random instant of its period.
+//   - On, if not empty, names the one machine of a cluster that suffers it.
+//     Timers and package sim have no named machines, and refuse it.
 //
 // The struct tags are the keys of a scenario file.
 package faults
@@ -52,6 +54,7 @@ func Kinds() []Kind {
 		{LateTicks{}, "the tick stops, then catches up"},
 		{Rate{}, "a clock runs at another speed"},
 		{Drift{}, "a clock runs a few parts in a million fast or slow"},
+		{Slew{}, "NTP runs the date and the system's other clocks fast or slow, but not the raw counter"},
 		{Reset{}, "a clock starts again from zero"},
 		{Wrap{}, "an honest clock reaches the top of its width"},
 		{Migrate{}, "the thread moves between cores whose counters disagree"},

@@ -13,6 +13,7 @@ type Glitch struct {
 	Every time.Duration `toml:"every"`
 	For   time.Duration `toml:"for"`
 	Seed  int64         `toml:"seed"`
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -22,6 +23,9 @@ func (Glitch) Kind() string { return "glitch" }
 func (f Glitch) Span() (from, to time.Duration) { return repeating(f.At, f.Every, f.For) }
 
 func (f Glitch) install(p *plan) {
+	if p.OneCall && f.Call > 1 {
+		p.refuse("call", "is over 1, but each read of a program's is one call")
+	}
 	reads := p.reads(p.times(f.At, f.Every, f.For, f.Seed), f.Reads, f.Call)
 	for _, c := range p.moved(f.Clock, f.By) {
 		p.Glitch(c, reads, f.By)

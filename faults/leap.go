@@ -16,6 +16,7 @@ type Leap struct {
 	For   time.Duration `toml:"for"`
 	Seed  int64         `toml:"seed"`
 	Read  int           `toml:"read"` // if not zero, At counts from the nth read of the clock, and not from 0
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].

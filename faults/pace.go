@@ -15,6 +15,7 @@ type Stall struct {
 	At    time.Duration `toml:"at"`
 	For   time.Duration `toml:"for"`
 	Every time.Duration `toml:"every"` // to the end; longer than For
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -36,6 +37,7 @@ func (f Stall) install(p *plan) {
 type LateTicks struct {
 	At  time.Duration `toml:"at"`
 	For time.Duration `toml:"for"`
+	On  string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -53,6 +55,7 @@ type Rate struct {
 	At     time.Duration `toml:"at"`
 	For    time.Duration `toml:"for"`
 	Factor float64       `toml:"factor"` // 0.001 to 1000, kept to nine decimal places
+	On     string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -75,6 +78,7 @@ type Drift struct {
 	At    time.Duration `toml:"at"`
 	For   time.Duration `toml:"for"`
 	PPM   int           `toml:"ppm"`
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -88,6 +92,29 @@ func (f Drift) install(p *plan) {
 		p.refuse("ppm", "is 0, which is no drift")
 	}
 	p.pace(f.Clock, p.span(f.At, f.For), p.drifted(f.PPM))
+}
+
+// A Slew is NTP running the system's clocks PPM parts in a million fast, or slow
+// if negative. It paces the wall clock and the tick, and the monotonic clocks that
+// a program reads, but not the hardware's counter or CLOCK_MONOTONIC_RAW.
+type Slew struct {
+	At  time.Duration `toml:"at"`
+	For time.Duration `toml:"for"`
+	PPM int           `toml:"ppm"`
+	On  string        `toml:"on"`
+}
+
+// Kind implements [Fault].
+func (Slew) Kind() string { return "slew" }
+
+// Span implements [Fault].
+func (f Slew) Span() (from, to time.Duration) { return lasting(f.At, f.For) }
+
+func (f Slew) install(p *plan) {
+	if f.PPM == 0 {
+		p.refuse("ppm", "is 0, which is no slew")
+	}
+	p.Slew(p.span(f.At, f.For), p.drifted(f.PPM))
 }
 
 func (p *plan) drifted(ppm int) timeline.Speed {

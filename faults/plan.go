@@ -9,22 +9,6 @@ import (
 	"github.com/tickproof/tickproof/internal/timeline"
 )
 
-// Compile is for the other packages of this module, which alone can make its
-// argument. Programs call [Inject].
-func Compile(m timeline.Machine, faults ...Fault) (*timeline.Timeline, error) {
-	p := plan{Builder: timeline.NewBuilder(m)}
-	for i, f := range faults {
-		if f == nil {
-			return nil, &Error{Index: i, Kind: "nil", Reason: "it is no fault"}
-		}
-		p.current = Error{Index: i, Kind: f.Kind()}
-		if f.install(&p); p.err != nil {
-			return nil, p.err
-		}
-	}
-	return p.Build(), nil
-}
-
 // A plan is a timeline in the making. Each kind's install checks its figures
 // with the plan's help, and adds to it.
 type plan struct {
@@ -87,7 +71,8 @@ func (p *plan) span(at, length time.Duration) timeline.Span {
 
 // stop returns the first span of a stall or a suspend.
 func (p *plan) stop(at, every, length time.Duration) timeline.Span {
-	if p.notNegative("every", every); every > 0 && (length == 0 || length >= every) {
+	p.notNegative("every", every)
+	if every > 0 && (length == 0 || length >= every) {
 		p.refuse("every", fmt.Sprintf("is %v, so for must say how long each one lasts, and be less", every))
 	}
 	return p.span(at, length)
@@ -106,7 +91,8 @@ func (p *plan) times(at, every, length time.Duration, seed int64) timeline.Times
 }
 
 func (p *plan) scattered(at, every, length time.Duration, seed int64) timeline.Times {
-	if p.notNegative("every", every); every == 0 && seed != 0 {
+	p.notNegative("every", every)
+	if every == 0 && seed != 0 {
 		p.refuse("seed", "scatters the repeats, so it needs every")
 	}
 	times := timeline.Times{Span: p.span(at, length), Every: every, Seed: seed}

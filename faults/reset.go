@@ -7,6 +7,7 @@ import "time"
 type Reset struct {
 	Clock Clock         `toml:"clock"`
 	At    time.Duration `toml:"at"`
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].
@@ -26,6 +27,7 @@ func (f Reset) install(p *plan) {
 type Wrap struct {
 	Clock Clock         `toml:"clock"`
 	At    time.Duration `toml:"at"`
+	On    string        `toml:"on"`
 }
 
 // Kind implements [Fault].

@@ -28,7 +28,7 @@ func Inject(src source.Source, now func() time.Duration, faults ...Fault) (*Sour
 	if err := source.Validate(src.Frequency(), src.Traits()); err != nil {
 		return nil, fmt.Errorf("faults: unusable source: %w", err)
 	}
-	tl, err := Compile(inject.Machine(src, now), faults...)
+	tl, err := compile(inject.Machine(src, now), faults...)
 	if err != nil {
 		return nil, err
 	}

@@ -9,11 +9,9 @@ import (
 	// The stable decoder keeps no value's line, and every mistake found after decoding
 	// must name one. CI builds against the latest go-toml, to see a break first.
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/internal/textfile"
 )
 
 // Limits on a scenario file.
@@ -64,9 +62,8 @@ func (d *document) fail(offset int, reason string) {
 
 func readDocument(r io.Reader, name string) *document {
 	d := &document{name: name, root: &node{kind: unstable.Table}}
-	// Windows editors and PowerShell leave byte-order marks and UTF-16.
-	decoded := transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	if d.data, d.err = io.ReadAll(io.LimitReader(decoded, maxFileBytes+1)); d.err != nil {
+	d.data, d.err = io.ReadAll(io.LimitReader(textfile.NewReader(r), maxFileBytes+1))
+	if d.err != nil {
 		return d
 	}
 	if len(d.data) > maxFileBytes {

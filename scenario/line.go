@@ -28,7 +28,9 @@ func IsLine(name string) bool {
 //
 // The machine may be chosen later, so a jump too small for the default one is no
 // error yet.
-func ParseLine(line string) (Scenario, error) {
+func ParseLine(line string) (Scenario, error) { return parseLine(line, Scenario.validateAsWritten) }
+
+func parseLine(line string, check func(Scenario) error) (Scenario, error) {
 	words := strings.Fields(line)
 	if len(words) == 0 || strings.Contains(words[0], "=") {
 		return Scenario{}, fmt.Errorf("%s does not start with a kind of fault, as in leap at=2s by=-1s", text.Quote(line))
@@ -37,7 +39,7 @@ func ParseLine(line string) (Scenario, error) {
 	s := Scenario{Faults: []faults.Fault{d.fault(d.root)}}
 	if d.err == nil {
 		fine := Scenario{Machine: source.Machine{Frequency: 1e9, TickPeriod: 1}, Faults: s.Faults}
-		if err := s.Validate(); err != nil && fine.Validate() != nil {
+		if err := check(s); err != nil && check(fine) != nil {
 			d.fail(0, err.Error())
 		}
 	}
@@ -72,6 +74,7 @@ var number = regexp.MustCompile(`^[-+]?[0-9][0-9_]*(\.[0-9]+)?$`)
 func unquoted(key, value string) *node {
 	n := &node{key: key, kind: unstable.String, text: strings.Trim(value, `"'`)}
 	switch {
+	case key == "on": // a name may look like a number
 	case strings.HasPrefix(value, "["):
 		n.kind = unstable.Array
 		for _, item := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("[, ]", r) }) {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/text"
 )
 
@@ -43,7 +44,7 @@ func Describe(f faults.Fault) string {
 }
 
 // Keys returns the keys that a fault's kind takes in a scenario file.
-func Keys(f faults.Fault) []string { return keysOf(reflect.ValueOf(f)) }
+func Keys(f faults.Fault) []string { return faultlist.Keys(f) }
 
 // fields yields the fields of a struct that have a key in a file.
 func fields(v reflect.Value) iter.Seq2[string, reflect.Value] {
@@ -103,7 +104,8 @@ func spellList(v reflect.Value) string {
 	const perLine = 6
 	var lines, line []string
 	for i := range v.Len() {
-		if line = append(line, spell(v.Index(i))); len(line) == perLine || i == v.Len()-1 {
+		line = append(line, spell(v.Index(i)))
+		if len(line) == perLine || i == v.Len()-1 {
 			lines, line = append(lines, strings.Join(line, ", ")), nil
 		}
 	}

@@ -18,8 +18,13 @@ import (
 )
 
 // Parse reads a scenario file and validates it. Nothing in the file is ignored:
-// a mistake is an error of the form "name:line: cause; mend".
+// a mistake is an error of the form "name:line: cause; mend". A file that
+// names machines is for programs, and is checked only as [Load] does.
 func Parse(r io.Reader, name string) (Scenario, error) {
+	return parse(r, name, Scenario.validateAsWritten)
+}
+
+func parse(r io.Reader, name string, check func(Scenario) error) (Scenario, error) {
 	d := readDocument(r, name)
 	d.checkFormat()
 	if len(d.root.children) == 0 {
@@ -35,7 +40,7 @@ func Parse(r io.Reader, name string) (Scenario, error) {
 		}
 	}
 	if d.err == nil {
-		if err := s.Validate(); err != nil {
+		if err := check(s); err != nil {
 			d.fail(d.blame(s, err).offset, err.Error())
 		}
 	}
@@ -118,6 +123,9 @@ func (d *document) table(n *node, into reflect.Value, others ...string) {
 			d.value(c, field)
 			if field.IsZero() && (field.CanInt() || field.CanUint()) && !slices.Contains(zeroIsPlain, key) {
 				d.fail(c.offset, key+" may not be 0; give another value, or leave the key out")
+			}
+			if key == "on" && field.IsZero() {
+				d.fail(c.offset, "on is empty; name a machine, or leave the key out")
 			}
 		}
 	}
@@ -214,7 +222,8 @@ func (d *document) blame(s Scenario, err error) *node {
 		table, key = d.root.child("fault").children[f.Index], f.Key
 	}
 	if m, ok := errors.AsType[*mistake](err); ok && d.root.child(m.table) != nil {
-		if table, key = d.root.child(m.table), m.key; m.table == "machine" && key == "" {
+		table, key = d.root.child(m.table), m.key
+		if m.table == "machine" && key == "" {
 			key = blameMachine(s.Machine, m.reason)
 		}
 	}

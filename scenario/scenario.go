@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -39,15 +41,9 @@ type Scenario struct {
 // Build makes the scenario's machine, and injects the faults into it. The fake
 // owns true time; a timer reads the faulty source.
 func (s Scenario) Build() (*source.Fake, *faults.Source, error) {
-	if s.Machine.Frequency > maxFrequency {
-		return nil, nil, &mistake{"machine", "frequency", "is over the limit of 1 THz"}
-	}
-	if len(s.Faults) > MaxFaults {
-		return nil, nil, &mistake{"fault", "", fmt.Sprintf("%d of them are over the limit of %d", len(s.Faults), MaxFaults)}
-	}
-	fake, err := source.NewFake(s.Machine)
+	fake, err := s.fake()
 	if err != nil {
-		return nil, nil, &mistake{"machine", "", err.Error()}
+		return nil, nil, err
 	}
 	faulty, err := faults.Inject(fake, fake.Now, s.Faults...)
 	if err != nil {
@@ -56,8 +52,38 @@ func (s Scenario) Build() (*source.Fake, *faults.Source, error) {
 	return fake, faulty, nil
 }
 
-// Validate reports why the scenario cannot be run as written. That includes a
-// fault that would come after the last read.
+func (s Scenario) fake() (*source.Fake, error) {
+	if s.Machine.Frequency > maxFrequency {
+		return nil, &mistake{"machine", "frequency", "is over the limit of 1 THz"}
+	}
+	if len(s.Faults) > MaxFaults {
+		return nil, &mistake{"fault", "", fmt.Sprintf("%d of them are over the limit of %d", len(s.Faults), MaxFaults)}
+	}
+	fake, err := source.NewFake(s.Machine)
+	if err != nil {
+		return nil, &mistake{"machine", "", err.Error()}
+	}
+	return fake, nil
+}
+
+// validateForAnyone finds the mistakes that do not depend on who suffers s.
+func (s Scenario) validateForAnyone() error {
+	if _, err := s.fake(); err != nil {
+		return err
+	}
+	return faultlist.Check(timeline.Program(s.Machine.Uptime, s.Machine.Date), s.Faults...)
+}
+
+// validateAsWritten takes s to be for a timer, unless it names machines.
+func (s Scenario) validateAsWritten() error {
+	if len(faultlist.Names(s.Faults)) > 0 {
+		return s.validateForAnyone()
+	}
+	return s.Validate()
+}
+
+// Validate reports why a timer cannot be run through the scenario. That includes
+// a fault that would come after the last read.
 func (s Scenario) Validate() error {
 	if _, _, err := s.Build(); err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
 )
 
 // MaxRepeatingStops is how many stalls and suspends of one clock may repeat.
@@ -14,6 +16,9 @@ const MaxRepeatingStops = 64
 // faults takes each kind of fault apart into them, and checks its figures.
 type Builder struct {
 	Machine
+	// End is the true time after which the things that are added next do nothing more.
+	End time.Duration
+
 	drafts   []draft // by clock
 	cores    *Cores
 	sleeps   []stretches
@@ -36,7 +41,7 @@ type draft struct {
 
 // NewBuilder starts a timeline for m.
 func NewBuilder(m Machine) *Builder {
-	b := &Builder{Machine: m, drafts: make([]draft, len(m.Clocks))}
+	b := &Builder{Machine: m, End: arith.Forever, drafts: make([]draft, len(m.Clocks))}
 	for c, spec := range m.Clocks {
 		b.drafts[c].Spec = spec
 	}
@@ -54,15 +59,29 @@ func (b *Builder) each(c Clock) iter.Seq[*draft] {
 	}
 }
 
+// cut returns what End leaves of a span, and whether that is anything.
+func (b *Builder) cut(s Span) (_ Span, left bool) {
+	return Span{s.From, min(s.To, b.End)}, s.From < b.End
+}
+
+func (b *Builder) appendMark(list []mark, reads Reads, by uint64) []mark {
+	times, left := reads.endedAt(b.End)
+	if !left {
+		return list
+	}
+	reads.Times = times
+	return append(list, mark{reads, by, b.End != arith.Forever})
+}
+
 // Leap moves a clock at each of the times. If read is not 0, they count from
 // that read of the clock.
 func (b *Builder) Leap(c Clock, times Times, by time.Duration, read int64) {
 	for d := range b.each(c) {
 		j := jump{Times: times, by: d.Units(by), size: d.Duration(d.Units(by))}
 		if read == 0 {
-			d.leaps = append(d.leaps, j)
+			d.leaps = appendJump(d.leaps, j, b.End)
 		} else {
-			d.waiting = append(d.waiting, waitingJump{j, read})
+			d.waiting = append(d.waiting, waitingJump{j, read, b.End})
 		}
 	}
 }
@@ -70,13 +89,28 @@ func (b *Builder) Leap(c Clock, times Times, by time.Duration, read int64) {
 // Glitch makes a clock wrong in some reads.
 func (b *Builder) Glitch(c Clock, reads Reads, by time.Duration) {
 	for d := range b.each(c) {
-		d.glitches = append(d.glitches, mark{reads, d.Units(by)})
+		d.glitches = b.appendMark(d.glitches, reads, d.Units(by))
 	}
 }
 
 // Pace multiplies a clock's speed.
 func (b *Builder) Pace(c Clock, s Span, speed Speed) {
 	for d := range b.each(c) {
+		b.pace(d, s, speed)
+	}
+}
+
+// Slew multiplies the speed of every clock that NTP steers.
+func (b *Builder) Slew(s Span, speed Speed) {
+	for i := range b.drafts {
+		if d := &b.drafts[i]; d.Suffers != Counter || d.Steered {
+			b.pace(d, s, speed)
+		}
+	}
+}
+
+func (b *Builder) pace(d *draft, s Span, speed Speed) {
+	if s, left := b.cut(s); left {
 		d.paces = append(d.paces, pace{s, speed})
 	}
 }
@@ -84,7 +118,8 @@ func (b *Builder) Pace(c Clock, s Span, speed Speed) {
 // Stall stops a clock, and again at each period of every, if that is not 0. It
 // fails if the clock has too many stops that repeat, or one that this would meet.
 func (b *Builder) Stall(c Clock, s Span, every time.Duration) (ok bool) {
-	return b.stop(c, stretches{s, every}, false)
+	s, left := b.cut(s)
+	return !left || b.stop(c, stretches{s, every, b.End}, false)
 }
 
 func (b *Builder) stop(c Clock, s stretches, asleep bool) (ok bool) {
@@ -101,7 +136,8 @@ func (b *Builder) stop(c Clock, s stretches, asleep bool) (ok bool) {
 }
 
 func addRepeating(list *[]stretches, s stretches) (ok bool) {
-	if len(*list) == MaxRepeatingStops || slices.ContainsFunc(*list, s.meets) {
+	others := slices.DeleteFunc(slices.Clone(*list), func(other stretches) bool { return !s.coexists(other) })
+	if len(others) >= MaxRepeatingStops || slices.ContainsFunc(others, s.meets) {
 		return false
 	}
 	*list = append(*list, s)
@@ -111,7 +147,11 @@ func addRepeating(list *[]stretches, s stretches) (ok bool) {
 // Sleep suspends the machine, and stops some of its clocks meanwhile. It repeats
 // and fails as Stall does.
 func (b *Builder) Sleep(s Span, every time.Duration, stopped ...Clock) (ok bool) {
-	sleep := stretches{s, every}
+	s, left := b.cut(s)
+	if !left {
+		return true
+	}
+	sleep := stretches{s, every, b.End}
 	b.sleeps = append(b.sleeps, sleep)
 	return (every == 0 || addRepeating(&b.repeated, sleep)) &&
 		!slices.ContainsFunc(stopped, func(c Clock) bool { return !b.stop(c, sleep, true) })
@@ -120,14 +160,18 @@ func (b *Builder) Sleep(s Span, every time.Duration, stopped ...Clock) (ok bool)
 // Hold stops a clock, which then catches up all at once.
 func (b *Builder) Hold(c Clock, s Span) {
 	for d := range b.each(c) {
-		d.held = append(d.held, s)
+		if s, left := b.cut(s); left {
+			d.held = append(d.held, s)
+		}
 	}
 }
 
 // Reset starts a clock again from zero.
 func (b *Builder) Reset(c Clock, at time.Duration) {
 	for d := range b.each(c) {
-		d.resets = append(d.resets, at)
+		if at <= b.End {
+			d.resets = append(d.resets, at)
+		}
 	}
 }
 
@@ -142,19 +186,32 @@ func (b *Builder) Wrap(c Clock, at time.Duration) (ok bool) {
 
 // SetCores fails if the machine has its cores already.
 func (b *Builder) SetCores(cores *Cores) (ok bool) {
+	moves, left := cores.Moves.endedAt(b.End)
+	if !left {
+		moves = Once(arith.Forever)
+	}
+	cores.Moves = moves
 	ok, b.cores = b.cores == nil, cores
 	return ok
 }
 
 // RefusePin makes pinning fail.
-func (b *Builder) RefusePin(s Span) { b.refusals = append(b.refusals, s) }
+func (b *Builder) RefusePin(s Span) {
+	if s, left := b.cut(s); left {
+		b.refusals = append(b.refusals, s)
+	}
+}
 
 // Slow makes each call of a clock take longer.
-func (b *Builder) Slow(s Span, by time.Duration) { b.costs = append(b.costs, cost{s, by}) }
+func (b *Builder) Slow(s Span, by time.Duration) {
+	if s, left := b.cut(s); left {
+		b.costs = append(b.costs, cost{s, by})
+	}
+}
 
 // Preempt lets time pass between the calls of some reads.
 func (b *Builder) Preempt(reads Reads, by time.Duration) {
-	b.pauses = append(b.pauses, mark{reads, uint64(by)})
+	b.pauses = b.appendMark(b.pauses, reads, uint64(by))
 }
 
 // Build returns the timeline. The builder may not be used again.

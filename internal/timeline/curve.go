@@ -70,13 +70,23 @@ func (c *curve) at(t time.Duration) (time.Duration, Speed) {
 		return t, TrueSpeed
 	}
 	s := c.segments[c.find(t)]
-	running, speed := t-s.from, s.speed
-	for _, stop := range c.stops {
-		if running -= stop.total(t) - stop.total(s.from); stop.around(t).has(t) {
-			speed = 0
-		}
+	running, stopped := c.running(s.from, t)
+	shown := arith.Add(s.shown, s.speed.Over(running))
+	if stopped {
+		return shown, 0
 	}
-	return arith.Add(s.shown, s.speed.Over(running)), speed
+	return shown, s.speed
+}
+
+// running returns how much of the time from from to t is outside the stops, and
+// whether t is in one.
+func (c *curve) running(from, t time.Duration) (length time.Duration, stopped bool) {
+	length = t - from
+	for _, stop := range c.stops {
+		length -= stop.total(t) - stop.total(from)
+		stopped = stopped || stop.around(t).has(t)
+	}
+	return length, stopped
 }
 
 // find returns the index of the segment that holds t, or of the first.

@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
@@ -29,15 +31,29 @@ func (j *jump) total() uint64 {
 type waitingJump struct {
 	jump
 	read int64
+	end  time.Duration
 }
 
+// appendJump adds what j does up to and including end.
+func appendJump(list []jump, j jump, end time.Duration) []jump {
+	times, left := j.endedAt(end)
+	if !left {
+		return list
+	}
+	j.Times = times
+	return append(list, j)
+}
+
+// jumps are in layers, each over twice the size of the last, so that a few more
+// can be added without changing or copying the rest.
 type jumps struct {
 	index[jump]
 	totals []uint64 // of all that the first so many will ever do
+	older  *jumps
 }
 
 func newJumps(list []jump) jumps {
-	js := jumps{newIndex(list), make([]uint64, len(list))}
+	js := jumps{index: newIndex(list), totals: make([]uint64, len(list))}
 	var total uint64
 	for i := range list {
 		total += list[i].total() * list[i].by
@@ -46,11 +62,46 @@ func newJumps(list []jump) jumps {
 	return js
 }
 
+// with returns js and some more.
+func (js jumps) with(list []jump) jumps {
+	older := &js
+	for older != nil && len(older.items) <= 2*len(list) {
+		list, older = slices.Concat(older.items, list), older.older
+	}
+	layer := newJumps(list)
+	layer.older = older
+	return layer
+}
+
+// nextStart returns when the first jump that has not begun by t does.
+func (js *jumps) nextStart(t time.Duration) time.Duration {
+	next := arith.Forever
+	for layer := js; layer != nil; layer = layer.older {
+		next = min(next, layer.index.nextStart(t))
+	}
+	return next
+}
+
+// during yields the jumps that start by to, and end at from or later.
+func (js *jumps) during(from, to time.Duration) iter.Seq[*jump] {
+	return func(yield func(*jump) bool) {
+		for layer := js; layer != nil; layer = layer.older {
+			for j := range layer.index.during(from, to) {
+				if !yield(j) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // sum returns the jumps up to t, and when the next is. It takes all that have
 // begun as finished, then takes off what is still to come of them.
 func (js *jumps) sum(t time.Duration) (sum uint64, next time.Duration) {
-	if begun := js.begun(t); begun > 0 {
-		sum = js.totals[begun-1]
+	for layer := js; layer != nil; layer = layer.older {
+		if begun := layer.begun(t); begun > 0 {
+			sum += layer.totals[begun-1]
+		}
 	}
 	next = js.nextStart(t)
 	for j := range js.during(t, t) {

@@ -7,40 +7,75 @@ import (
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
-// Reads pick out the first few reads at or after each of some times.
-type Reads struct {
-	Times
-	Count int // how many in a row
-	Call  int // only the nth call in each; 0 for all
-}
-
-// A mark adds an amount to the reads that it picks out: units to a clock's
-// value, or nanoseconds between two calls.
-type mark struct {
-	Reads
-	by uint64
-}
-
 // A Reader follows one timer or program through the faults that are placed by
 // read. It is for one goroutine at a time, whose true time never goes back.
 type Reader struct {
 	// The timeline is replaced when a leap that waited for a read takes its place.
 	*Timeline
 
-	glitches []marker // by clock
-	pauses   marker
-	reads    []int64       // by clock
-	quiet    time.Duration // no read before this is marked or counted
-	faulted  bool
+	tallies [Boot]tally // by the clock whose faults are suffered
+	pauses  marker
+	quiet   time.Duration // no read before this is marked or counted
+	faulted bool
+}
+
+// A tally follows the reads of all the clocks that suffer one clock's faults.
+type tally struct {
+	reads    int64
+	glitches marker
+	placed   []placing // in order
+}
+
+// A placing is a read that some leaps waited for.
+type placing struct {
+	read int64
+	at   time.Duration
 }
 
 // NewReader returns a reader that has yet to read.
 func (tl *Timeline) NewReader() *Reader {
-	r := &Reader{Timeline: tl, pauses: marker{unstarted: tl.pauses}, reads: make([]int64, len(tl.clocks))}
-	for i := range tl.clocks {
-		r.glitches = append(r.glitches, marker{unstarted: tl.clocks[i].glitches})
+	r := &Reader{Timeline: tl, pauses: marker{unstarted: tl.pauses}}
+	for c := range r.tallies {
+		r.tallies[c].glitches.unstarted = tl.clocks[c].glitches
 	}
 	return r
+}
+
+// Switch goes on under another timeline of the same machine, whose faults are
+// the old ones, some perhaps ended, and any more. Reads go on being counted,
+// leaps stay where they were placed, and no glitch comes twice.
+func (r *Reader) Switch(tl *Timeline) {
+	old := r.Timeline
+	r.Timeline, r.quiet = tl, 0
+	r.pauses = r.pauses.carry(old.pauses, tl.pauses)
+	for c := range Boot {
+		t := &r.tallies[c]
+		t.glitches = t.glitches.carry(old.clocks[c].glitches, tl.clocks[c].glitches)
+		for _, p := range t.placed {
+			r.place(c, p)
+		}
+		r.edit(c, func(k *clock) {
+			k.waiting = slices.DeleteFunc(slices.Clone(k.waiting), func(j waitingJump) bool {
+				return j.read <= t.reads || j.end != arith.Forever
+			})
+		})
+	}
+}
+
+func (r *Reader) tally(c Clock) *tally { return &r.tallies[r.clocks[c].Suffers] }
+
+// Reads returns how many reads of a clock have been counted. All the clocks that
+// suffer the counter's faults share one count.
+func (r *Reader) Reads(c Clock) int64 { return r.tally(c).reads }
+
+// QuietUntil returns the true time before which a read of a clock is just what
+// [Timeline.Shows], and need not go through Read. It is 0 while a leap waits for
+// a read or a glitch is under way.
+func (r *Reader) QuietUntil(c Clock) time.Duration {
+	if len(r.clocks[c].waiting) > 0 {
+		return 0
+	}
+	return r.tally(c).glitches.quietUntil()
 }
 
 // Read is a program's read of one clock: what [Timeline.Shows], with any glitch.
@@ -68,9 +103,10 @@ func (r *Reader) beginAll(now time.Duration) (special bool) {
 	before := r.Timeline
 	r.pauses.begin(now)
 	r.quiet, special = r.pauses.due, r.pauses.active
-	for c := range r.glitches {
-		r.begin(Clock(c), now)
-		r.quiet, special = min(r.quiet, r.glitches[c].due), special || r.glitches[c].active
+	for c := range Boot {
+		r.begin(c, now)
+		glitches := &r.tallies[c].glitches
+		r.quiet, special = min(r.quiet, glitches.due), special || glitches.active
 		if len(r.clocks[c].waiting) > 0 {
 			r.quiet = 0
 		}
@@ -79,30 +115,46 @@ func (r *Reader) beginAll(now time.Duration) (special bool) {
 }
 
 func (r *Reader) begin(c Clock, now time.Duration) {
-	r.glitches[c].begin(now)
-	r.reads[c]++
-	if waiting := r.clocks[c].waiting; len(waiting) > 0 && waiting[0].read == r.reads[c] {
-		r.place(c, r.reads[c], now)
+	t := r.tally(c)
+	t.glitches.begin(now)
+	t.reads++
+	if waiting := r.clocks[c].waiting; len(waiting) > 0 && waiting[0].read == t.reads {
+		p := placing{t.reads, now}
+		t.placed = append(t.placed, p)
+		r.place(c, p)
 	}
 }
 
-// place starts the leaps that waited for this read, in a copy of the timeline.
-func (r *Reader) place(c Clock, read int64, now time.Duration) {
+// place starts the leaps that waited for a read.
+func (r *Reader) place(c Clock, p placing) {
+	r.edit(c, func(k *clock) {
+		var list []jump
+		for ; len(k.waiting) > 0 && k.waiting[0].read <= p.read; k.waiting = k.waiting[1:] {
+			j := k.waiting[0]
+			j.Span, j.prompt = Span{arith.Add(j.From, p.at), arith.Add(j.To, p.at)}, true
+			list = appendJump(list, j.jump, j.end)
+		}
+		if len(list) > 0 {
+			k.jumps = k.jumps.with(list)
+		}
+	})
+}
+
+// edit changes each clock that suffers what c does, in a copy of the timeline.
+func (r *Reader) edit(c Clock, change func(*clock)) {
 	tl := *r.Timeline
 	tl.clocks = slices.Clone(tl.clocks)
-	k := &tl.clocks[c]
-	list := slices.Clone(k.jumps.items)
-	for ; len(k.waiting) > 0 && k.waiting[0].read == read; k.waiting = k.waiting[1:] {
-		j := k.waiting[0].jump
-		j.Span, j.prompt = Span{arith.Add(j.From, now), arith.Add(j.To, now)}, true
-		list = append(list, j)
+	for i := range tl.clocks {
+		if k := &tl.clocks[i]; k.Suffers == tl.clocks[c].Suffers {
+			change(k)
+		}
 	}
-	k.jumps, r.Timeline = newJumps(list), &tl
+	r.Timeline = &tl
 }
 
 // Glitch returns the units added to the nth call of a clock in the present read.
 func (r *Reader) Glitch(c Clock, call int) (units uint64) {
-	for _, m := range r.glitches[c].started {
+	for _, m := range r.tally(c).glitches.started {
 		if m.hits(call) {
 			units += m.by
 		}
@@ -113,7 +165,7 @@ func (r *Reader) Glitch(c Clock, call int) (units uint64) {
 // Glitches returns what is added to every call of a clock in the present read,
 // and how much less or more than that a single call can be off.
 func (r *Reader) Glitches(c Clock) (units uint64, less, more time.Duration) {
-	for _, m := range r.glitches[c].started {
+	for _, m := range r.tally(c).glitches.started {
 		switch size := r.Spec(c).Duration(m.by); {
 		case !m.active:
 		case m.Call == 0:
@@ -135,48 +187,4 @@ func (r *Reader) Pause(calls int) (length time.Duration) {
 		}
 	}
 	return length
-}
-
-// A marker keeps track of some marks, from one read to the next.
-type marker struct {
-	unstarted []mark // by start
-	started   []startedMark
-	active    bool          // some mark has picked out the present read
-	due       time.Duration // reads before this change nothing
-}
-
-type startedMark struct {
-	*mark
-	fired  uint64
-	left   int
-	next   time.Duration
-	active bool
-}
-
-func (m *startedMark) hits(call int) bool { return m.active && (m.Call == 0 || m.Call == call) }
-
-func (k *marker) begin(now time.Duration) {
-	if now < k.due {
-		return
-	}
-	for ; len(k.unstarted) > 0 && k.unstarted[0].From <= now; k.unstarted = k.unstarted[1:] {
-		k.started = append(k.started, startedMark{mark: &k.unstarted[0]})
-	}
-	if k.active, k.due = false, arith.Forever; len(k.unstarted) > 0 {
-		k.due = k.unstarted[0].From
-	}
-	for i := range k.started {
-		m := &k.started[i]
-		if now >= m.next {
-			var count uint64
-			if count, _, m.next = m.upTo(now); count > m.fired {
-				m.fired, m.left = count, m.Count
-			}
-		}
-		if m.active, k.due = m.left > 0, min(k.due, m.next); m.active {
-			m.left--
-			k.active, k.due = true, 0
-		}
-	}
-	k.started = slices.DeleteFunc(k.started, func(m startedMark) bool { return !m.active && m.next == arith.Forever })
 }

@@ -6,16 +6,11 @@ import (
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
-// A Machine is what faults are compiled for.
-type Machine struct {
-	Clocks    []Spec
-	Simulated bool // its client can make time pass
-}
-
 // A Spec describes one clock.
 type Spec struct {
 	Suffers     Clock // the faults of which clock
 	CountsSleep bool  // even where a suspend stops that clock
+	Steered     bool  // a slew paces it, though it is a counter, as it does every other clock
 
 	Frequency uint64        // units in a second; or else
 	Unit      time.Duration // the length of one
@@ -25,17 +20,6 @@ type Spec struct {
 	// Origin returns what the honest clock showed at true time 0. Reading a
 	// clock takes time, so it is called only if a fault needs it.
 	Origin func() uint64
-}
-
-// Program returns the clocks as programs read them: all four, in nanoseconds.
-func Program(uptime time.Duration, date time.Time) Machine {
-	sinceBoot := func() uint64 { return uint64(uptime) }
-	return Machine{Simulated: true, Clocks: []Spec{
-		Counter: {Suffers: Counter, Unit: 1, Bits: 64, Origin: sinceBoot},
-		Tick:    {Suffers: Tick, Unit: 1, Bits: 64, Origin: sinceBoot},
-		Wall:    {Suffers: Wall, Unit: 1, Bits: 64, Origin: func() uint64 { return uint64(date.UnixNano()) }},
-		Boot:    {Suffers: Counter, CountsSleep: true, Unit: 1, Bits: 64, Origin: sinceBoot},
-	}}
 }
 
 // Mask returns the clock's highest value.

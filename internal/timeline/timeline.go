@@ -21,12 +21,13 @@ const Never time.Duration = -1
 // A Clock is a place in a [Machine]'s list of clocks.
 type Clock int
 
-// The clocks that every machine lists first. Faults can name the first three.
+// The clocks, in the order in which machines list them. Faults can name the first three.
 const (
 	Counter Clock = iota
 	Tick
 	Wall
 	Boot // the counter, but it always counts sleep
+	Raw  // the counter, but no slew reaches it; only a program has it
 )
 
 // A Timeline is what the faults do to one machine.
@@ -86,13 +87,20 @@ func (tl *Timeline) Shows(c Clock, t time.Duration) time.Duration {
 // Paced returns what Shows would if the clock never jumped, and its speed.
 func (tl *Timeline) Paced(c Clock, t time.Duration) (time.Duration, Speed) {
 	k := &tl.clocks[c]
-	stands := t
+	if hold, held := k.heldAt(t); held {
+		t = hold.From
+	}
+	return k.curve.at(t)
+}
+
+// heldAt returns the earliest of the holds that t is in.
+func (k *clock) heldAt(t time.Duration) (hold Span, held bool) {
 	for hold := range k.holds.during(t, t) {
 		if hold.has(t) {
-			stands = min(stands, hold.From)
+			return *hold, true
 		}
 	}
-	return k.curve.at(stands)
+	return Span{}, false
 }
 
 // Jumped returns the sum of a clock's jumps up to t, in its own units and

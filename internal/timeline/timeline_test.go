@@ -9,6 +9,7 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	_ "github.com/tickproof/tickproof/internal/seeded"
 	"github.com/tickproof/tickproof/internal/timeline"
 )
@@ -23,7 +24,7 @@ const (
 var program = timeline.Program(time.Hour, time.Unix(1e9, 0))
 
 func compile(t require.TestingT, list ...faults.Fault) *timeline.Timeline {
-	tl, err := faults.Compile(program, list...)
+	tl, err := faultlist.Compile(program, list...)
 	require.NoError(t, err)
 	return tl
 }
@@ -50,7 +51,7 @@ func TestAStallRepeats(t *testing.T) {
 	later.At = 12 * sec
 	require.Equal(t, []time.Duration{54}, shown(compile(t, stall, later), timeline.Counter, 66))
 	later.Every++
-	_, err := faults.Compile(program, stall, later)
+	_, err := faultlist.Compile(program, stall, later)
 	require.ErrorContains(t, err, "fault 2 (stall): every would make it run into another")
 }
 

@@ -24,6 +24,12 @@ type Times struct {
 // Once returns a single instant.
 func Once(at time.Duration) Times { return Times{Span: Span{at, at}} }
 
+// endedAt leaves out the instants after end, and reports whether any may be left.
+func (ts Times) endedAt(end time.Duration) (_ Times, left bool) {
+	ts.To = min(ts.To, arith.Add(end, 1))
+	return ts, ts.From <= end
+}
+
 // upTo returns how many instants there have been up to t, the last of them, and
 // the next. It takes no longer for years of them than for one.
 func (ts Times) upTo(t time.Duration) (count uint64, last, next time.Duration) {
@@ -41,7 +47,8 @@ func (ts Times) upTo(t time.Duration) (count uint64, last, next time.Duration) {
 	if count > 0 {
 		last = ts.nth(count - 1)
 	}
-	if next = ts.nth(count); next >= ts.To {
+	next = ts.nth(count)
+	if next >= ts.To {
 		next = arith.Forever
 	}
 	return count, last, next
@@ -64,17 +71,18 @@ func (ts Times) nth(n uint64) time.Duration {
 	return arith.Add(start, time.Duration(arith.Mix(uint64(ts.Seed), n)%uint64(ts.Every)))
 }
 
-// stretches are a span that comes once, or again at a longer period for ever.
+// stretches are a span that comes once, or again at a longer period until the end.
 type stretches struct {
 	first Span
 	every time.Duration
+	end   time.Duration // after the first's start; it may cut one short
 }
 
 func (s stretches) span() Span {
 	if s.every == 0 {
 		return s.first
 	}
-	return Span{s.first.From, arith.Forever}
+	return Span{s.first.From, s.end}
 }
 
 func (s stretches) length() time.Duration { return s.first.To - s.first.From }
@@ -84,8 +92,9 @@ func (s stretches) around(t time.Duration) Span {
 	if s.every == 0 || t < s.first.From {
 		return s.first
 	}
+	t = min(t, s.end-1)
 	from := t - (t-s.first.From)%s.every
-	return Span{from, arith.Add(from, s.length())}
+	return Span{from, min(arith.Add(from, s.length()), s.end)}
 }
 
 // startAfter returns when the first stretch after t begins.
@@ -96,7 +105,10 @@ func (s stretches) startAfter(t time.Duration) time.Duration {
 	case s.every == 0:
 		return arith.Forever
 	}
-	return arith.Add(s.around(t).From, s.every)
+	if next := arith.Add(s.around(t).From, s.every); next < s.end {
+		return next
+	}
+	return arith.Forever
 }
 
 // total returns how much of the time up to t they take, if they repeat.
@@ -104,8 +116,13 @@ func (s stretches) total(t time.Duration) time.Duration {
 	if t < s.first.From {
 		return 0
 	}
-	since := t - s.first.From
+	since := min(t, s.end) - s.first.From
 	return since/s.every*s.length() + min(since%s.every, s.length())
+}
+
+// coexists reports whether each starts before the other has ended for good.
+func (s stretches) coexists(other stretches) bool {
+	return s.first.From < other.end && other.first.From < s.end
 }
 
 // meets reports whether two that repeat ever overlap or touch. Their starts

@@ -3,17 +3,16 @@
 package replay
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
+	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/trace"
 )
@@ -24,60 +23,56 @@ type Input struct {
 	Trace    *Trace // nil for a scenario
 }
 
-// Open reads the file of that name. If there is none, the name is one fault in
-// the form "leap at=2s by=-1s", or else a scenario of the catalogue.
+// Open loads a scenario for timers, as [scenario.Load] does, or else a trace.
 func Open(name string, opts trace.Options) (Input, error) {
-	// A fault's line may be too long for a file's name, or hold what no name may.
-	switch info, err := os.Stat(name); {
-	case (err != nil || info.IsDir()) && scenario.IsLine(name):
-		s, err := scenario.ParseLine(name)
+	return open(name, opts, scenario.Scenario.Validate)
+}
+
+func open(name string, opts trace.Options, check func(scenario.Scenario) error) (Input, error) {
+	s, err := scenario.Load(name, check)
+	if !errors.Is(err, scenario.ErrOtherFile) {
 		return Input{Scenario: s}, err
-	case errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir():
-		return fromCatalogue(name)
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return Input{}, fmt.Errorf("%s: a trace is read more than once, so it must be a file; save it first", name)
 	}
 	file, err := os.Open(name)
 	if err != nil {
 		return Input{}, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
+	return openTrace(file, name, opts)
+}
 
-	head, err := io.ReadAll(io.LimitReader(file, 64<<10))
-	if err != nil {
-		return Input{}, err
-	}
-	whole := io.MultiReader(bytes.NewReader(head), file)
-	if strings.EqualFold(filepath.Ext(name), ".toml") || looksLikeScenario(head) {
-		s, err := scenario.Parse(whole, name)
-		if s.Name == "" {
-			s.Name = stem(name)
+// ForProgram loads scenarios or traces for a Linux program, and merges them.
+func ForProgram(names []string, opts trace.Options) (scenario.Scenario, error) {
+	var list []scenario.Scenario
+	for _, name := range names {
+		input, err := open(name, opts, func(s scenario.Scenario) error {
+			return faultlist.Check(timeline.Process(s.Machine.Uptime, s.Machine.Date), s.Faults...)
+		})
+		if err != nil {
+			return scenario.Scenario{}, err
 		}
-		return Input{Scenario: s}, err
+		list = append(list, input.Scenario)
 	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return Input{}, fmt.Errorf("%s: a trace is read more than once, so it must be a file; save it first", name)
+	s := scenario.Merge(list...)
+	if onlyAboutTheDate(s) {
+		s.Machine.Uptime = 0 // most have one in passing, for the sake of timers
 	}
-	return openTrace(whole, name, opts)
+	return s, nil
 }
 
-func fromCatalogue(name string) (Input, error) {
-	if s, ok := scenario.Named(name); ok {
-		return Input{Scenario: s}, nil
-	}
-	var names []string
-	for _, s := range scenario.Catalogue() {
-		names = append(names, s.Name)
-	}
-	if strings.ContainsAny(name, `./\`) {
-		return Input{}, fmt.Errorf("there is no file %q", name)
-	}
-	return Input{}, fmt.Errorf("%q is neither a file nor in the catalogue; %s", name, text.Suggest(name, names))
+func onlyAboutTheDate(s scenario.Scenario) bool {
+	return (len(s.Faults) > 0 || !s.Machine.Date.IsZero()) && !slices.ContainsFunc(s.Faults, movesTheCounter)
 }
 
-var scenarioLine = regexp.MustCompile(`(?m)^\s*(\[\[?\s*(fault|machine|reads)|(story|fault|machine\.\w+|reads\.\w+)\s*=)`)
-
-// looksLikeScenario drops zero bytes and byte-order marks, to see through UTF-16.
-func looksLikeScenario(head []byte) bool {
-	return scenarioLine.Match(bytes.TrimLeft(bytes.ReplaceAll(head, []byte{0}, nil), "\ufeff\xff\xfe"))
+// movesTheCounter goes by real time, in which a program's suspend is over at once.
+func movesTheCounter(f faults.Fault) bool {
+	if suspend, ok := f.(faults.Suspend); ok {
+		return !suspend.CounterStops
+	}
+	return faultlist.Clock(f) != faults.Wall
 }
 
 func stem(path string) string {
