@@ -34,7 +34,11 @@ func between(least, most time.Duration) *rapid.Generator[time.Duration] {
 }
 
 func signed(sizes *rapid.Generator[time.Duration]) *rapid.Generator[time.Duration] {
-	return rapid.OneOf(sizes, rapid.Map(sizes, func(d time.Duration) time.Duration { return -d }))
+	return rapid.OneOf(sizes, negative(sizes))
+}
+
+func negative(sizes *rapid.Generator[time.Duration]) *rapid.Generator[time.Duration] {
+	return rapid.Map(sizes, func(d time.Duration) time.Duration { return -d })
 }
 
 func pick[T comparable](t *rapid.T, label string, options ...T) T {
@@ -169,17 +173,6 @@ func (d *draft) withFaultToRecoverFrom() *draft {
 	d.Reads = scenario.Reads{Every: pick(d.t, "every", ms, ms-100, 930*us), For: at + length + 4*time.Second}
 	if fault.Kind() == "stall" || fault.Kind() == "rate" {
 		d.Reads.For += 7 * time.Second
-	}
-	return d
-}
-
-func (d *draft) withTickSteppingBack() *draft {
-	d.Reads.Every = between(100*us, 10*ms).Draw(d.t, "every")
-	d.Reads.For = 2000 * d.Reads.Every
-	by := between(2*(d.step+d.Reads.Every), day).Draw(d.t, "by")
-	d.Faults = []faults.Fault{faults.Leap{Clock: faults.Tick, At: 1 + d.instant(), By: -by, Every: d.Reads.For / 40}}
-	if ppm := pick(d.t, "ppm", 0, 500, -500); ppm != 0 {
-		d.Faults = append(d.Faults, faults.Drift{PPM: ppm})
 	}
 	return d
 }

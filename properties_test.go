@@ -66,16 +66,6 @@ func TestTimerRecovers(t *testing.T) {
 	})
 }
 
-// When the tick steps back, an honest counter carries the timer across.
-func TestTimerCrossesAStepBackOfTheTick(t *testing.T) {
-	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {
-		s := wideMachine(t).withTickSteppingBack()
-		verdict := requireStatus(t, verify.Held, verify.Smooth, ours, s.Scenario)
-		require.Positive(t, verdict.Corrections)
-		require.NoError(t, verdict.Err(), "%s", s.Marshal())
-	})
-}
-
 // No mixture of faults that hunt can draw breaks any promise that applies.
 func TestTimerKeepsEveryPromise(t *testing.T) {
 	checkAnyForm(t, func(t *rapid.T, ours verify.Subject) {

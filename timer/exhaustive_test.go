@@ -148,30 +148,25 @@ func TestEveryShortSequenceOnATinyMachine(t *testing.T) {
 	}
 }
 
-// Faults of a few steps are the hardest to tell from the tick's lag. Each read here meets
-// one of them or none, and each round of four reads comes again and again.
-func TestNoShortRoundOfFaultsAddsUp(t *testing.T) {
+// Jumps of just over the bound are the hardest to tell from the tick's lag. Each here
+// comes and goes again and again, in every rhythm of six reads.
+func TestNoSmallFaultAddsUp(t *testing.T) {
 	type fault struct{ counter, tick int64 }
-	faults := []fault{{}, {0, 3}, {0, 7}, {0, 11}, {0, 16}, {0, -5}, {0, -8}, {10, 10}, {14, 14}}
-	if testing.Short() {
-		faults = faults[:4]
-	}
-	n := len(faults)
-	for i := range n * n * n * n * 8 {
-		exact, gap, phase, code := i&1 == 1, int64(i>>1&1), int64(i>>2&1*3), i>>3
-		round := [...]fault{faults[code%n], faults[code/n%n], faults[code/n/n%n], faults[code/n/n/n]}
-
-		m := &tiny{unit: time.Millisecond, bits: 64, now: phase}
-		timer, err := New(m, func(o *options) { o.exact = exact })
-		require.NoError(t, err)
-		m.now += 60 // so that no step back passes for a reset
-		timer.Elapsed()
-		var largest int64
-		for read := range 12 * len(round) {
-			f := round[read%len(round)]
-			m.now, m.offset, m.tickOffset, largest = m.now+gap, f.counter, f.tick, max(largest, f.tick, -f.tick)
-			if off := timer.Elapsed() - time.Duration(m.now-phase)*m.unit; off.Abs() > time.Duration(largest)*m.unit+timer.Bound() {
-				t.Fatalf("off by %v at read %d of %v, with exact=%t, gap=%d, phase=%d", off, read, round, exact, gap, phase)
+	for size := int64(13); size <= 24; size++ {
+		for _, f := range []fault{{0, size}, {0, -size}, {size, size}, {-size, -size}} {
+			for code := range int64(64 * 4 * 4 * 2) {
+				rhythm, gap, phase, exact := code&63, code>>6&3, code>>8&3, code>>10 == 1
+				m := &tiny{unit: time.Millisecond, bits: 64, now: phase}
+				timer, err := New(m, func(o *options) { o.exact = exact })
+				require.NoError(t, err)
+				for read := range 60 {
+					on := rhythm >> (read % 6) & 1
+					m.now, m.offset, m.tickOffset = m.now+gap, on*f.counter, on*f.tick
+					off := timer.Elapsed() - time.Duration(m.now-phase)*m.unit
+					if off.Abs() > time.Duration(size)*m.unit+timer.Bound() {
+						t.Fatalf("off by %v at read %d of %+v, with rhythm=%06b, gap=%d, phase=%d, exact=%t", off, read, f, rhythm, gap, phase, exact)
+					}
+				}
 			}
 		}
 	}

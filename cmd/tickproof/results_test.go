@@ -71,7 +71,8 @@ func TestTextJSONAndPageSayTheSame(t *testing.T) {
 		"verify crawl --timer naive --properties recovers":        "none applied in full",
 		"verify q274323 --timer clamp":                            "--faults honest",
 		"hunt --timer clamp --properties bounded --runs 100":      "--faults honest",
-		"hunt --timer tickproof --properties monotonic --runs 10": "kept every promise",
+		"hunt --timer tickproof --properties monotonic --runs 10": "in 10 scenarios",
+		"replay idle-stall --timer tickproof-fast":                "but was excused",
 	} {
 		printed, status := execute(t, line+" --html page.html")
 		page, err := os.ReadFile("page.html")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
+	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
 )
@@ -15,6 +16,7 @@ import (
 // A tally is how one timer fared in all the cases.
 type tally struct {
 	broken  []report.Case
+	excused []report.Case       // from its bound
 	held    []verify.Property   // in some case
 	causes  []string            // of no verdict, each once
 	strikes map[string][]string // the scenarios that each cause struck
@@ -26,6 +28,9 @@ func tallyOf(cases []report.Case, timer int) tally {
 		run := c.Runs[timer]
 		if run.Broken() {
 			t.broken = append(t.broken, c)
+		}
+		if excuseOf(run.Verdict) != "" {
+			t.excused = append(t.excused, c)
 		}
 		if cause := run.NoVerdict; cause != "" {
 			t.strikes[cause] = append(t.strikes[cause], c.Scenario.Name)
@@ -40,6 +45,16 @@ func tallyOf(cases []report.Case, timer int) tally {
 		}
 	}
 	return t
+}
+
+// excuseOf returns why a timer was not held to its own bound at every read, or "".
+func excuseOf(v verify.Verdict) string {
+	for _, p := range []verify.Property{verify.Bounded, verify.Live} {
+		if r := v.Result(p); r.Status == verify.NotPromised {
+			return r.Detail
+		}
+	}
+	return ""
 }
 
 // sayTimers sums up each timer's runs in the result's cases.
@@ -70,6 +85,12 @@ func sayTimers(result *report.Result, timers []chosen) {
 			say(report.NoVerdict, "has no verdict: it broke no promise, but none applied in full.")
 		case untried >= 0:
 			say(report.NoVerdict, fmt.Sprintf("has no verdict: it broke no promise, but %s was asked for and never applied in full.", timer.Properties[untried]))
+		case len(t.excused) > 0 && len(result.Cases) == 1:
+			v := result.Cases[0].Runs[i].Verdict
+			say(report.Good, fmt.Sprintf("broke no promise, but was excused: %s. It was off by up to %s, and its bound is %s.",
+				excuseOf(v), text.Rounded(v.WorstError), text.Duration(v.Bound)))
+		case len(t.excused) > 0:
+			say(report.Good, "broke no promise"+inAll+", but was excused from its bound in "+enumerate(namesOf(t.excused), 0)+".")
 		default:
 			say(report.Good, "kept every promise"+inAll+".")
 		}
@@ -77,6 +98,14 @@ func sayTimers(result *report.Result, timers []chosen) {
 			say(report.NoVerdict, "has no verdict in "+enumerate(t.strikes[cause], 0)+": "+cause)
 		}
 	}
+}
+
+func namesOf(cases []report.Case) []string {
+	var names []string
+	for _, c := range cases {
+		names = append(names, c.Scenario.Name)
+	}
+	return names
 }
 
 const tryHonest = "To look for plain bugs, which need no clock to lie, add --faults honest."

@@ -41,7 +41,7 @@ func (l lone) outcome(t *testing.T, property int, value time.Duration) judge.Out
 	return j.Outcome(property)
 }
 
-func TestAClaimAndASlowStartAllowNoMoreThanTheirSize(t *testing.T) {
+func TestAClaimAllowsNoMoreThanItsSize(t *testing.T) {
 	wraps := judge.Claim{Wrap: time.Hour}
 	for name, c := range map[string]struct {
 		lone
@@ -49,10 +49,7 @@ func TestAClaimAndASlowStartAllowNoMoreThanTheirSize(t *testing.T) {
 		highest  time.Duration
 	}{
 		"a resolution": {lone{claim: judge.Claim{Resolution: ms}}, judge.Bounded, 2*sec + bound + ms},
-		"a tick that leaps in New": {
-			lone{started: 20 * ms, faults: []faults.Fault{faults.Leap{Clock: faults.Tick, At: ms, By: 3 * ms}}}, judge.Bounded, 2*sec + bound + 3*ms + (bound + 20*ms + 4), // the leap, and the blur of so long a read
-		},
-		"that leap, in coarse readings": {
+		"a leap, in coarse readings that wrap": {
 			lone{claim: judge.Claim{Wrap: time.Hour, Resolution: ms}, faults: []faults.Fault{faults.Leap{At: sec, By: 40 * time.Minute}}}, judge.Monotonic, 2*sec + bound + 2 + 40*time.Minute + ms,
 		},
 		// Any further, and the reading is taken for a step back.
@@ -109,10 +106,4 @@ func TestAReadingThatWrapsMayLeapAsFarAsTheClocksLie(t *testing.T) {
 			c.claiming(judge.Claim{Wrap: time.Hour}).endsAt(t, judge.Monotonic, c.most+bound+2)
 		})
 	}
-}
-
-func TestAStepBackCostsTheTimersOwnBound(t *testing.T) {
-	r := under("leap at=0.5s by=1h", "leap clock=tick at=1s by=-1h").claiming(judge.Claim{Bound: ms})
-	r.endsAt(t, judge.Bounded, 2*ms+4)
-	r.claiming(judge.Claim{Bound: 1}).endsAt(t, judge.Bounded, 1+2+4) // but at least two steps
 }

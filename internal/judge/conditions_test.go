@@ -10,10 +10,7 @@ import (
 )
 
 func TestEachConditionEndsWhereItShould(t *testing.T) {
-	const (
-		leap = "leap at=1s by=1s"
-		back = "leap clock=tick at=1s by=-1h"
-	)
+	const leap = "leap at=1s by=1s"
 	for name, c := range map[string]struct {
 		property        int
 		applies, waived run
@@ -40,29 +37,17 @@ func TestEachConditionEndsWhereItShould(t *testing.T) {
 		"even by so much that it seems to lose": {
 			judge.Bounded, under("late-ticks for=1s").on("tick_bits=31").each(50 * ms), under("late-ticks for=2s").on("tick_bits=31").each(50 * ms), "half the way round",
 		},
-		"or steps back by 292 years within a read": {
-			judge.Bounded, under("leap clock=tick at=1.00005s by=-1h every=10us for=20us").taking(100 * us),
-			under("leap clock=tick at=1.00005s by=-2562047h every=10us for=20us").taking(100 * us), "half the way round",
-		},
-		"the tick's lie fits in a duration": {
-			judge.Bounded, under("leap clock=tick at=1s by=-4611686018427387903ns"), under("leap clock=tick at=1s by=-4611686018427387904ns"), "146 years",
-		},
-		"a step back is under half the counter's wrap": {
-			judge.Smooth, under(back).on("counter_bits=24").each(1<<23 - 1), under(back).on("counter_bits=24").each(1 << 23), "count the counter's wraps",
-		},
-		"a step back reads lower": {
-			judge.Smooth, under("leap clock=tick at=1s by=-2ms").each(2*ms - 1), under("leap clock=tick at=1s by=-2ms").each(2 * ms), "too little",
-		},
-		"without a step back, a gap may be longer": {
-			judge.Smooth, under("leap clock=tick at=3s by=-1h").on("counter_bits=24").each(1 << 23), under(back).on("counter_bits=24").each(1 << 23), "count the counter's wraps",
+		"the tick does not step back by 292 years within a read": {
+			judge.Bounded, under("leap clock=tick at=1.00005s by=-1s every=10us for=20us").taking(100 * us),
+			under("leap clock=tick at=1.00005s by=-2562047h every=10us for=20us").taking(100 * us), "146 years",
 		},
 		"a leap of the tick is under half its wrap": {
 			judge.Bounded, under("leap clock=tick at=1s by=1072741822ns").on("tick_bits=31"), under("leap clock=tick at=1s by=1072741824ns").on("tick_bits=31"), "half the way round",
 		},
 		"the tick does not fall in New": {
-			judge.Smooth, under("leap clock=tick at=2us by=-1h").starting(us), under("leap clock=tick at=1us by=-1h").starting(us), "while the timer started",
+			judge.Smooth, under("leap clock=tick at=3s by=-1h").starting(us), under("leap clock=tick at=1us by=-1h").starting(us), "the tick jumped",
 		},
-		"or rise":                           {judge.Smooth, under("leap clock=tick at=3s by=1h").starting(us), under("leap clock=tick at=1us by=1h").starting(us), "while the timer started"},
+		"or rise":                           {judge.Smooth, under("leap clock=tick at=3s by=1h").starting(us), under("leap clock=tick at=1us by=1h").starting(us), "the tick jumped"},
 		"the counter does not leap":         {judge.Smooth, under("leap at=3s by=1ns"), under("leap at=2s by=1ns"), "the counter lied"},
 		"or stall":                          {judge.Smooth, under("stall at=3s"), under("stall at=1s for=1ns"), "the counter lied"},
 		"or glitch":                         {judge.Smooth, under("glitch at=3s by=1ns"), under("glitch at=2s by=1ns"), "the counter lied"},
@@ -74,10 +59,12 @@ func TestEachConditionEndsWhereItShould(t *testing.T) {
 		"and 3 s after a later leap": {
 			judge.Recovers, under("rate factor=2", "stall for=1s", "leap at=9s by=1s").until(12*sec + ms), under("rate factor=2", "stall for=1s", "leap at=9s by=1s").until(12 * sec), "the run ended",
 		},
-		"the tick does not leap":        {judge.Smooth, under("leap clock=tick at=3s by=1ms"), under("leap clock=tick at=1s by=1ms"), "leapt"},
-		"the tick does not stall":       {judge.Smooth, under("late-ticks at=3s"), under("late-ticks at=1s for=1ms"), "stalled"},
-		"the counter drifts by 500 ppm": {judge.Smooth, under("drift ppm=-500"), under("drift ppm=-501"), "the counter lied"},
-		"the tick drifts by 500 ppm":    {judge.Smooth, under("drift clock=tick ppm=500"), under("drift clock=tick ppm=501"), "wrong rate"},
+		"the tick does not leap":           {judge.Smooth, under("leap clock=tick at=3s by=1ms"), under("leap clock=tick at=1s by=1ms"), "the tick jumped"},
+		"or step back":                     {judge.Smooth, under("leap clock=tick at=3s by=-1h"), under(fall), "the tick jumped"},
+		"even by too little to read lower": {judge.Smooth, under("leap clock=tick at=3s by=-1ns"), under("leap clock=tick at=1s by=-1ns"), "the tick jumped"},
+		"the tick does not stall":          {judge.Smooth, under("late-ticks at=3s"), under("late-ticks at=1s for=1ms"), "stalled"},
+		"the counter drifts by 500 ppm":    {judge.Smooth, under("drift ppm=-500"), under("drift ppm=-501"), "the counter lied"},
+		"the tick drifts by 500 ppm":       {judge.Smooth, under("drift clock=tick ppm=500"), under("drift clock=tick ppm=501"), "wrong rate"},
 		"both do, together": {
 			judge.Smooth, under("drift clock=tick ppm=1", "drift ppm=499"), under("drift clock=tick ppm=1", "drift ppm=500"), "the counter lied",
 		},
@@ -107,10 +94,10 @@ func TestEachConditionEndsWhereItShould(t *testing.T) {
 	}
 }
 
-func TestLeapsThatAreUndoneMustFitInADurationToo(t *testing.T) {
-	const longest = "leap clock=tick at=1s by=1281023h for=1ms"
-	assert.True(t, under(longest).outcome(t, judge.Bounded, -time.Hour).Broken)
-	assert.Contains(t, under(longest, "leap clock=tick at=1.5s by=1h").outcome(t, judge.Bounded, -time.Hour).Detail, "146 years")
+func TestTheLiesMustFitInADuration(t *testing.T) {
+	const longest = "leap clock=tick at=1s by=4611686018427387903ns"
+	assert.Contains(t, under(longest).outcome(t, judge.Bounded, time.Hour).Detail, "the tick lied")
+	assert.Contains(t, under(longest, "leap clock=tick at=1.5s by=1ns").outcome(t, judge.Bounded, time.Hour).Detail, "146 years")
 }
 
 // A count of this counter is under a nanosecond.
@@ -118,16 +105,12 @@ func TestTheLeastLieOfAFastCounterIsSeen(t *testing.T) {
 	for _, fault := range []string{"glitch at=1s by=1ns", "glitch at=1s by=1ns call=2", "glitch at=1s by=-1ns call=2"} {
 		assert.Equal(t, "the counter lied", under(fault).on("frequency=1500000000").outcome(t, judge.Smooth, 0).Detail, fault)
 	}
-	// A million of these take off two thirds of a millisecond.
-	lossy := under("leap at=0.5s by=-1ns every=1us for=1s", "leap clock=tick at=2s by=-1h").on("frequency=1500000000").each(2 * sec)
-	assert.False(t, lossy.outcome(t, judge.Bounded, -667*us).Broken)
-	assert.True(t, lossy.outcome(t, judge.Bounded, 667*us).Broken)
 }
 
 func TestACounterMayRunTooSlowlyToMeasure(t *testing.T) {
 	const crawl = "rate factor=0.001"
 	r := under(crawl, crawl, crawl, "migrate offsets=[0s,0s] ppm=[-500,0]")
-	r.boundEndsAt(t, 0, 0)
+	r.limitEndsAt(t, 0)
 }
 
 func TestReadsNeedBeDenseOnlyFromTheFault(t *testing.T) {

@@ -12,26 +12,15 @@ import (
 const grain = 2002 // two counts and 2 µs
 
 func TestSmoothsSlackEndsWhereItShould(t *testing.T) {
-	const (
-		back     = "leap clock=tick at=2s by=-1h"
-		slipping = 1 + 2*bound // a tick that drifts
-	)
+	const slipping = 1 + 2*bound // a tick that drifts
 	for name, c := range map[string]struct {
 		run
 		most time.Duration // over the last 1 ms
 	}{
-		"no drift":                 {under(), us + grain},
-		"a step back":              {under(back), us + grain},
-		"a resolution":             {under().claiming(judge.Claim{Resolution: 7 * us}), us + grain + 14*us},
-		"a drifting counter":       {under("drift ppm=1"), 2*us + grain},
-		"a drifting tick":          {under("drift clock=tick ppm=1"), 2*us + grain + slipping},
-		"a stale counter":          {under("drift ppm=100", back).byTheTick(), 2*us + grain + 1999*100},
-		"a stale and slow one":     {under("drift ppm=-100", back).byTheTick(), 2*us + grain + 1999*100},
-		"a stale tick that drifts": {under("drift clock=tick ppm=100", back).byTheTick(), 2*us + grain + slipping + 1999*100},
-		"two steps of such a tick": {under("drift clock=tick ppm=1", "leap clock=tick at=1s by=-1h", back), 2*us + grain + slipping + bound},
-		"a slow last check":        {under(back).starting(300 * us).byTheTick(), us + grain + 300*us},
-		"one more after a check":   {under("drift ppm=100", "leap clock=tick at=1.999s by=-1h", back).byTheTick().checkedFrom(1999 * ms), 2*us + grain + 1998*100},
-		"two steps back":           {under("drift ppm=100", "leap clock=tick at=1.999s by=-1h", back).byTheTick(), 2*us + grain + 1999*100},
+		"no drift":           {under(), us + grain},
+		"a resolution":       {under().claiming(judge.Claim{Resolution: 7 * us}), us + grain + 14*us},
+		"a drifting counter": {under("drift ppm=1"), 2*us + grain},
+		"a drifting tick":    {under("drift clock=tick ppm=1"), 2*us + grain + slipping},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.endsAt(t, judge.Smooth, c.most)
