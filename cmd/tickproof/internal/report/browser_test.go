@@ -243,7 +243,7 @@ func testCrowdedFaults(t *testing.T, b *browser) {
 
 func testNoTimers(t *testing.T, b *browser) {
 	b.visit(t, render(t, "no timers", Case{Scenario: named("log", faults.Leap{At: time.Second, By: -time.Second})}), func() {
-		assert.Equal(t, "leap at=1s by=-1s", eval[string](b, `$(".faults").innerText`))
+		assert.Equal(t, "leap at=1s by=-1s", eval[string](b, `$(".faults code").innerText`))
 		assert.Zero(t, eval[int](b, `$$("table, button, figure").length`))
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/narrate"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/verify"
 )
@@ -33,6 +34,7 @@ func layout() *template.Template {
 
 		"properties": verify.Properties,
 		"meaning":    func(p verify.Property) string { return meanings[p] },
+		"start":      narrate.Start,
 		"safe":       text.Safe,
 		"lines":      func(s string) []string { return strings.Split(s, "\n") },
 		"exact":      text.Duration,

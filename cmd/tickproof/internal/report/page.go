@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/narrate"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
 )
@@ -42,17 +42,11 @@ type section struct {
 	Alone   bool // the page has no other
 }
 
-// Kinds returns those of the section's faults, for the page to explain.
-func (s section) Kinds() []faults.Kind {
-	return slices.DeleteFunc(faults.Kinds(), func(k faults.Kind) bool {
-		return !slices.ContainsFunc(s.Scenario.Faults, func(f faults.Fault) bool { return f.Kind() == k.Zero.Kind() })
-	})
-}
-
 // A mark is a fault on the time axis.
 type mark struct {
 	From, To time.Duration
-	Text     string
+	Words    string // for anyone
+	Line     string // for --inject
 }
 
 // A figure is a run whose curve is thinned to fit.
@@ -86,7 +80,7 @@ func marks(list []faults.Fault) []mark {
 	var marks []mark
 	for _, f := range list {
 		from, to := f.Span()
-		marks = append(marks, mark{from, to, scenario.Describe(f)})
+		marks = append(marks, mark{from, to, narrate.Fault(f), scenario.Describe(f)})
 	}
 	return marks
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/replay"
 	"github.com/tickproof/tickproof/scenario"
@@ -12,13 +14,15 @@ import (
 // status are each made from this alone, so that they cannot disagree.
 type Result struct {
 	Title    string
+	Program  string // the whole command line of a program that was hunted
 	Summary  []Statement
 	Warnings []string
 	Cases    []Case
 	OfTimers bool // it speaks of their promises, even if it has no runs
 }
 
-// A Statement is one conclusion, in full sentences.
+// A Statement is one conclusion, in full sentences. Any lines after its first are
+// quoted from elsewhere, and are shown as they are.
 type Statement struct {
 	Kind Kind
 	Text string
@@ -39,6 +43,24 @@ const (
 // Say adds a statement to the summary.
 func (r *Result) Say(kind Kind, text string) { r.Summary = append(r.Summary, Statement{kind, text}) }
 
+// Quote adds a remark that shows a program's output under a heading.
+func (r *Result) Quote(heading string, output []string) {
+	for _, line := range output {
+		heading += "\n  " + expandTabs(line)
+	}
+	r.Say(Remark, heading)
+}
+
+// expandTabs keeps the columns that a terminal would show, under any indent.
+func expandTabs(line string) string {
+	const tabStop = 8
+	cells := strings.Split(line, "\t")
+	for i, cell := range cells[:len(cells)-1] {
+		cells[i] += strings.Repeat(" ", tabStop-utf8.RuneCountInString(cell)%tabStop)
+	}
+	return strings.Join(cells, "")
+}
+
 // Has reports whether the summary has a statement of that kind.
 func (r *Result) Has(kind Kind) bool {
 	return slices.ContainsFunc(r.Summary, func(s Statement) bool { return s.Kind == kind })
@@ -52,6 +74,7 @@ type Case struct {
 	Scenario  scenario.Scenario // of a trace, what was named in it
 	Facts     []Fact
 	Command   string // shows this case again
+	File      string // where the scenario was saved, if Command reads it from there
 	Reference string // what errors are measured against: "true time", or a trace's clock
 	Counter   *Curve // the raw counter, for contrast; optional
 	Runs      []Run
