@@ -18,8 +18,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/inject"
 	"github.com/tickproof/tickproof/internal/judge"
 	"github.com/tickproof/tickproof/scenario"
@@ -99,7 +99,7 @@ func simulate(sub Subject, s scenario.Scenario, observe func(Reading)) (Verdict,
 // newSimulation returns a run on the machine of a valid scenario, and its steps.
 func newSimulation(sub Subject, s scenario.Scenario, observe func(Reading)) (*run, func() error) {
 	fake, _ := source.NewFake(s.Machine)
-	tl, _ := faults.Compile(inject.Machine(fake, fake.Now), s.Faults...)
+	tl, _ := faultlist.Compile(inject.Machine(fake, fake.Now), s.Faults...)
 	faulty := inject.Simulate(fake, tl)
 	r := newRun(sub, faulty.Source, faulty.Now, judge.Simulation(tl, s.Machine), observe)
 	r.probe.start = &start{fake: fake}

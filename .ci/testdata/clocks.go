@@ -1,5 +1,5 @@
-// Clocks shows what a scenario's clocks read. The script compat-test builds it
-// against the release and against this tree, so it uses only released names.
+// Clocks shows what the clocks of a scenario or a trace read. The script compat-test
+// builds it against each release and this tree, so it uses only names that all have.
 //
 //	clocks save DIR      writes the catalogue and generated scenarios into DIR
 //	clocks calls FILE    prints each call of a clock
@@ -10,6 +10,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/trace"
 	"github.com/tickproof/tickproof/verify"
 )
 
@@ -48,12 +50,34 @@ func main() {
 	check(out.Flush())
 }
 
-// printCalls runs a scenario in each of the ways that a program can.
 func printCalls(w io.Writer, path string) {
 	file, err := os.Open(path)
 	check(err)
 	defer file.Close()
-	s, err := scenario.Parse(file, path)
+	if filepath.Ext(path) == ".csv" {
+		printTrace(w, file)
+	} else {
+		printScenario(w, file)
+	}
+}
+
+func printTrace(w io.Writer, file *os.File) {
+	rows, err := trace.NewReader(file, file.Name(), trace.Options{})
+	check(err)
+	fmt.Fprintln(w, rows.Header().Frequency, rows.Header().Traits)
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		check(err)
+		fmt.Fprintln(w, row.Counter, row.Tick, row.TickAfter, row.Core)
+	}
+}
+
+// printScenario runs it in each of the ways that a program can.
+func printScenario(w io.Writer, file *os.File) {
+	s, err := scenario.Parse(file, file.Name())
 	check(err)
 
 	for _, announceReads := range []bool{true, false} {

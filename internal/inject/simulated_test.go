@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/inject"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -46,7 +46,7 @@ func TestASimulationShowsWhatAPlainSourceDoes(t *testing.T) {
 func compile(t *testing.T, s scenario.Scenario) (*source.Fake, *timeline.Timeline) {
 	fake, err := source.NewFake(s.Machine)
 	require.NoError(t, err)
-	tl, err := faults.Compile(inject.Machine(fake, fake.Now), s.Faults...)
+	tl, err := faultlist.Compile(inject.Machine(fake, fake.Now), s.Faults...)
 	require.NoError(t, err)
 	return fake, tl
 }

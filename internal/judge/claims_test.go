@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/inject"
 	"github.com/tickproof/tickproof/internal/judge"
 	"github.com/tickproof/tickproof/source"
@@ -28,7 +29,7 @@ func (l lone) outcome(t *testing.T, property int, value time.Duration) judge.Out
 	m := source.Machine{Frequency: 1e9, TickPeriod: 1, TickBits: l.tickBits, Uptime: 10 * time.Hour}
 	fake, err := source.NewFake(m)
 	require.NoError(t, err)
-	tl, err := faults.Compile(inject.Machine(fake, fake.Now), l.faults...)
+	tl, err := faultlist.Compile(inject.Machine(fake, fake.Now), l.faults...)
 	require.NoError(t, err)
 
 	j := judge.New(judge.Simulation(tl, m), []int{property})
