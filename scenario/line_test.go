@@ -34,13 +34,9 @@ func TestALineMayBeMeantForAFinerMachine(t *testing.T) {
 func TestLinesAsPeopleTypeThem(t *testing.T) {
 	want := []faults.Fault{faults.Leap{Clock: faults.Wall, At: 30 * 24 * time.Hour, By: -time.Second}}
 	for _, line := range []string{"leap clock=wall at=30d by=-1s", ` leap  by = "-1s"	at='30d' clock=wall` + "\n"} {
-		require.True(t, scenario.IsLine(line))
-		s, err := scenario.ParseLine(line)
+		s, err := scenario.Load(line)
 		require.NoError(t, err)
 		require.Equal(t, want, s.Faults)
-	}
-	for _, name := range []string{"suspend", "q274323", "runs/seed=1.toml", "a=b.toml"} {
-		require.False(t, scenario.IsLine(name), name)
 	}
 }
 
@@ -53,6 +49,8 @@ func TestMistakesInALineAreNamed(t *testing.T) {
 		"leap by=1s by=2s":    `"by" is given twice`,
 		"leap by=1s clok=all": `did you mean "clock"?`,
 		"leap at=1s":          "would not move the counter",
+		"reset on=../n1":      "is no name for a machine",
+		`reset on=""`:         "on is empty",
 		"drift ppm=1.5":       "must be a whole number",
 	} {
 		_, err := scenario.ParseLine(line)

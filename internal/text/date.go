@@ -79,11 +79,13 @@ func LocalZone() *time.Location {
 	if rule == "" || time.Local.String() != "UTC" {
 		return time.Local
 	}
-	// A zone file (RFC 8536) may hold no changes at all, and end in such a rule.
-	onlyUTC := "TZif2" + strings.Repeat("\x00", 31) + "\x00\x00\x00\x01\x00\x00\x00\x04" + "\x00\x00\x00\x00\x00\x00UTC\x00"
-	zone, err := time.LoadLocationFromTZData(rule, []byte(onlyUTC+onlyUTC+"\n"+rule+"\n"))
-	if err != nil {
-		return time.Local
-	}
+	return zoneOfRule(rule)
+}
+
+// zoneOfRule makes a zone file (RFC 8536) that lists no changes, and ends in the rule.
+func zoneOfRule(rule string) *time.Location {
+	const counts, utc = "\x00\x00\x00\x01\x00\x00\x00\x04", "\x00\x00\x00\x00\x00\x00UTC\x00"
+	block := "TZif2" + strings.Repeat("\x00", 31) + counts + utc
+	zone, _ := time.LoadLocationFromTZData(rule, []byte(block+block+"\n"+rule+"\n")) // a bad rule is passed over
 	return zone
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 
 func TestDurationsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		unit := rapid.SampledFrom([]time.Duration{1, time.Second, time.Minute, time.Hour, day}).Draw(t, "unit")
+		unit := rapid.SampledFrom([]time.Duration{1, time.Second, time.Minute, time.Hour, day, year}).Draw(t, "unit")
 		d := time.Duration(rapid.Int64().Draw(t, "d")) * unit
 		back, err := ParseDuration(Duration(d))
 		require.NoError(t, err)
@@ -22,7 +23,10 @@ func TestDurationsRoundTrip(t *testing.T) {
 }
 
 func TestParseDuration(t *testing.T) {
-	for s, want := range map[string]time.Duration{"0": 0, "49.7d": 4294080 * time.Second, "-1d12h": -36 * time.Hour, "+2d": 2 * day, "15µs": 15000} {
+	for s, want := range map[string]time.Duration{
+		"0": 0, "49.7d": 4294080 * time.Second, "-1d12h": -36 * time.Hour, "+2d": 2 * day, "15µs": 15000,
+		"3y": 1095 * day, "-1y1d1h": -366*day - time.Hour, ".2y": 73 * day, "1y5s": year + 5*time.Second,
+	} {
 		got, err := ParseDuration(s)
 		require.NoError(t, err, s)
 		require.Equal(t, want, got, s)
@@ -31,9 +35,23 @@ func TestParseDuration(t *testing.T) {
 		_, err := ParseDuration(s)
 		require.ErrorContains(t, err, "has no unit", s)
 	}
-	for _, s := range []string{"", "d", "1d5", "1d-5h", "--1d", "1e9d", "1/2d", "200000d", "1h2d", "5 s", "NaN"} {
+	for _, s := range []string{"", "d", "1d5", "1d-5h", "--1d", "1e9d", "1/2d", "200000d", "1h2d", "1d1y", "293y", "y", "1y0", "1.2.y", "5 s", "NaN"} {
 		_, err := ParseDuration(s)
 		require.ErrorContains(t, err, "is not a duration", s)
+	}
+}
+
+func TestWholeYearsAreSpeltSo(t *testing.T) {
+	require.Equal(t, "-100y", Duration(-100*year))
+	require.Equal(t, "400d", Duration(400*day))
+}
+
+func TestCheckName(t *testing.T) {
+	for _, name := range []string{"n1", "1", "db-0.eu_west"} {
+		require.NoError(t, CheckName(name))
+	}
+	for _, name := range []string{"", ".", "..", "a/b", `a\b`, "-n", "a b", "a\n", "é", "a=b", strings.Repeat("a", 33)} {
+		require.ErrorContains(t, CheckName(name), "is no name for a machine")
 	}
 }
 

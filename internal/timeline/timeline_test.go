@@ -83,11 +83,56 @@ func TestALeapWaitsForItsRead(t *testing.T) {
 	require.Equal(t, time.Hour, tl.Shows(wall, time.Hour), "the timeline itself never changes")
 }
 
+func TestASlewSparesOnlyTheRawCounter(t *testing.T) {
+	tl := compile(t, faults.Slew{At: 10 * sec, For: 20 * sec, PPM: -100_000})
+	for _, c := range []timeline.Clock{timeline.Counter, timeline.Boot, wall} {
+		require.Equal(t, []time.Duration{10, 19, 38}, shown(tl, c, 10, 20, 40))
+	}
+	require.False(t, tl.Touches(timeline.Raw))
+	require.Equal(t, []time.Duration{20}, shown(compile(t, faults.Rate{Factor: 2}), timeline.Raw, 10))
+}
+
+func TestStepsOfACenturyIn2106(t *testing.T) {
+	const century = 100 * 365 * 24 * time.Hour
+	date := time.Unix(1<<32, 0)
+	tl, err := faultlist.Compile(timeline.Program(time.Hour, date),
+		faults.Leap{Clock: faults.Wall, At: sec, By: century, For: sec}, faults.Leap{Clock: faults.Wall, At: 3 * sec, By: -century},
+		faults.Slew{PPM: 500_000}, faults.Reset{Clock: faults.Wall, At: 4 * sec})
+	require.NoError(t, err)
+	require.Equal(t, century+1500*ms, tl.Shows(wall, sec))
+	require.Equal(t, -century+4500*ms, tl.Shows(wall, 3*sec))
+	require.Equal(t, time.Unix(3, 0), date.Add(tl.Piece(wall, 4*sec).At(6*sec)))
+
+	at, sure := tl.Reaches(wall, 0, 4*sec)
+	require.True(t, sure)
+	require.Equal(t, 4*sec+(1<<32*sec*2+2)/3, at)
+}
+
+func instant(t *rapid.T, least, most int64) time.Duration {
+	return time.Duration(rapid.Int64Range(least, most).Draw(t, "ns"))
+}
+
+// tinyMachine is tiny, with faults of the other clocks too.
+func tinyMachine(t *rapid.T) []faults.Fault {
+	list := tiny(t)
+	for _, f := range []faults.Fault{
+		faults.Slew{At: instant(t, 0, 60), For: instant(t, 0, 40), PPM: -83_333},
+		faults.Stall{Clock: faults.Wall, At: instant(t, 0, 60), For: 3, Every: 11},
+		faults.Suspend{At: instant(t, 0, 60), For: 4, Every: 13 * instant(t, 0, 1), CounterStops: true},
+		faults.Reset{At: instant(t, 0, 100)},
+		faults.LateTicks{At: instant(t, 0, 60), For: instant(t, 0, 40)},
+		faults.LateTicks{At: instant(t, 0, 60), For: instant(t, 1, 40)},
+	} {
+		if rapid.Bool().Draw(t, f.Kind()) {
+			list = append(list, f)
+		}
+	}
+	return list
+}
+
 // tiny draws faults of the wall clock within 100 ns, so that every instant can be tried.
 func tiny(t *rapid.T) (list []faults.Fault) {
-	upTo := func(least, most int64) time.Duration {
-		return time.Duration(rapid.Int64Range(least, most).Draw(t, "ns"))
-	}
+	upTo := func(least, most int64) time.Duration { return instant(t, least, most) }
 	for range rapid.IntRange(0, 12).Draw(t, "faults") {
 		at, by := upTo(0, 60), upTo(1, 30)*(2*upTo(0, 1)-1)
 		list = append(list, rapid.SampledFrom([]faults.Fault{
