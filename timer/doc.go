@@ -27,19 +27,21 @@
 //     20 ms: smooth again 3 s after a leap of the counter, within 1% 10 s after a
 //     stall, and within 2% 10 s after its rate changes up to threefold.
 //
-// However many faults come and go again, on either clock or on both, the error
-// stays within the largest of them plus Bound, but for the exceptions below.
+// [FastPath], which Start and Now use, states its own exceptions.
 //
-// # Exceptions
+// # A lying tick
 //
-// When the tick steps back, an honest counter carries the timer across. A tick
-// that stalls or leaps forward cannot be told from a faulty counter: the timer
-// follows the tick, and reports that the clocks disagreed. A leap forward that both
-// clocks share cannot be seen at all. [FastPath], which Start and Now use, states
-// its own exceptions.
+// A tick that stalls or leaps forward looks like a faulty counter, so the timer
+// follows it. A leap that both clocks share cannot be seen.
 //
-// Errors can add up where the tick leaps by so little that drift could explain it, or
-// steps back beside a counter that drifts or lies, or a read is preempted. A fault of over
-// half the counter's wrap can cost a wrap more. A step back of both clocks that passes for a
-// reset can cost its size once. The file docs/contract.md lists every exception.
+//  1. The timer does not stand still to wait out a jump of over 1 s.
+//  2. A tick that reads lower is crossed by the counter. Beside an honest counter,
+//     a dip that comes back in one piece leaves the reading within Bound and two
+//     counts, however often it comes.
+//  3. Spikes of the tick, and steps of both clocks, that are under 1 s and are
+//     undone in one piece do not add up, but for the counter's drift.
+//  4. Beyond that, each lie can cost its own size, and a bound or two.
+//
+// Points 2 and 3 are for one kind of fault at a time. The file docs/contract.md
+// has their conditions, and the reason why the bound holds.
 package timer

@@ -50,7 +50,8 @@ func Exact() Option { return func(o *options) { o.exact = true } }
 //     one reading in each Window, so that cores need not contend. If the tick itself
 //     steps back by less than that, so does the Clock, as time.Now would.
 //
-// A Clock also asks for the date only once in 5 ms.
+// A step back of the tick is measured from the last check, up to 100 ms before. A
+// Clock also asks for the date only once in 5 ms.
 //
 // The fast path stays off for 10 s after a correction, and after a step back of
 // the tick until that is undone. The option is ignored when pinning, and for

@@ -16,15 +16,15 @@ const (
 	// Monotonic: no reading is negative or below an earlier one, and no read
 	// panics or waits for a clock. Always promised.
 	Monotonic Property = "monotonic"
-	// Bounded: every reading is within the bound of true elapsed time. If the tick
-	// lies, the bound grows by as much as no timer could avoid.
+	// Bounded: every reading is within the bound of true elapsed time. Each lie of the
+	// tick widens that limit by its size; a reading that needs this is not promised.
 	Bounded Property = "bounded"
 	// Live: two equal readings are at most twice the bound apart. It allows for a
 	// lying tick in the same way.
 	Live Property = "live"
 	// Smooth: every interval is right within 0.2% + 2 counts + 2 µs (0.1% with no
-	// drift), and no correction is reported. Promised while the counter too is
-	// honest to 500 ppm, and takes at least 4G to wrap.
+	// drift), and no correction is reported. Promised while neither clock jumps
+	// or stalls, they agree to 500 ppm, and the counter takes at least 4G to wrap.
 	Smooth Property = "smooth"
 	// Recovers: smooth again 3 s after a leap or glitch; within 1% 10 s after a
 	// stall; within 2% 10 s after a change of rate. Promised with a regular tick

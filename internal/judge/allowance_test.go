@@ -59,6 +59,15 @@ func TestAJumpWithinAReadCostsItsSizeAndTwoFreshStarts(t *testing.T) {
 	under("glitch clock=tick at=1s by=-3s call=2").limitEndsAt(t, 3*sec+2*freshStart+drift)
 }
 
+func TestAGapOfHalfTheCountersWrapCountsAsItsLie(t *testing.T) {
+	const half = 1<<23 - 1 // the furthest that is still forward
+	oneGap := func(length time.Duration) run {
+		return under("leap clock=tick at=1ms by=-1h").on("counter_bits=24").each(length).until(length)
+	}
+	oneGap(half-1).limitEndsAt(t, freshStart+(half-1)/1000)
+	oneGap(half).limitEndsAt(t, freshStart+half/1000+half+2*half)
+}
+
 func TestAFreshStartCostsTheTimersOwnBound(t *testing.T) {
 	under(fall).claiming(judge.Claim{Bound: ms}).endsAt(t, judge.Bounded, ms+2*(ms+2)+drift)
 	under(fall).claiming(judge.Claim{Bound: 1}).endsAt(t, judge.Bounded, 1+2*(2*step+2)+drift) // but at least two steps
