@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickproof/tickproof/internal/timepatch"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/sim"
 )
@@ -43,9 +44,9 @@ func bubble(t *testing.T, name string, f func(*testing.T)) {
 
 // took returns the true time that f takes.
 func took(f func()) time.Duration {
-	start := time.Now()
+	start := timepatch.TrueNow()
 	f()
-	return time.Since(start)
+	return timepatch.TrueNow().Sub(start)
 }
 
 func dates(from, to time.Time) time.Duration { return to.Round(0).Sub(from.Round(0)) }
@@ -134,8 +135,22 @@ func TestWhatCannotBeShownIsRefused(t *testing.T) {
 	}
 }
 
+const wait = 10 * sec
+
+// trueLengths has how long a wait takes under each fault.
+var trueLengths = map[string]time.Duration{
+	"leap clock=wall at=2s by=1h":             wait,
+	"leap at=2s by=1h":                        2 * sec,
+	"leap at=2s by=-1h":                       time.Hour + wait,
+	"leap at=2s by=-1h for=1m":                62 * sec,
+	"rate at=2s factor=2":                     6 * sec,
+	"stall at=1s for=1s every=2s":             19 * sec,
+	"suspend at=2s for=1m counter_stops=true": time.Minute + wait,
+	"suspend at=2s for=1m":                    62 * sec,
+}
+
 func TestEveryWaitFollowsTheCounter(t *testing.T) {
-	const d = 10 * sec
+	const d = wait
 	waits := map[string]func(*sim.Clock){
 		"Sleep": func(c *sim.Clock) { c.Sleep(d) },
 		"AfterFunc": func(c *sim.Clock) {
@@ -154,20 +169,11 @@ func TestEveryWaitFollowsTheCounter(t *testing.T) {
 			<-ctx.Done()
 		},
 	}
-	for line, want := range map[string]time.Duration{
-		"leap clock=wall at=2s by=1h":             d,
-		"leap at=2s by=1h":                        2 * sec,
-		"leap at=2s by=-1h":                       time.Hour + d,
-		"leap at=2s by=-1h for=1m":                62 * sec,
-		"rate at=2s factor=2":                     6 * sec,
-		"stall at=1s for=1s every=2s":             19 * sec,
-		"suspend at=2s for=1m counter_stops=true": time.Minute + d,
-		"suspend at=2s for=1m":                    62 * sec,
-	} {
-		for name, wait := range waits {
+	for line, want := range trueLengths {
+		for name, f := range waits {
 			bubble(t, name+" "+line, func(t *testing.T) {
 				c := machine(t, line)
-				require.Equal(t, want, took(func() { wait(c) }))
+				require.Equal(t, want, took(func() { f(c) }))
 			})
 		}
 	}
@@ -193,6 +199,18 @@ func TestASuspendedMachineHoldsUpNoOther(t *testing.T) {
 		require.Equal(t, 59*sec, read)
 		require.Equal(t, sec, slept)
 	})
+}
+
+func TestWaitsThatASuspendPutsOffEndInTheirOrder(t *testing.T) {
+	for range 100 {
+		synctest.Test(t, func(t *testing.T) {
+			c := machine(t, "suspend at=1ms for=1m")
+			early, asEarly := c.After(sec), c.After(2*sec)
+			c.Sleep(2 * sec)
+			require.Len(t, early, 1)
+			require.Len(t, asEarly, 1)
+		})
+	}
 }
 
 func pending(c <-chan time.Time) bool {
@@ -296,4 +314,45 @@ func TestContexts(t *testing.T) {
 		time.Sleep(time.Minute)
 		require.Equal(t, context.Canceled, ctx.Err())
 	})
+}
+
+func TestAStandardContextUnderOursEndsOnTime(t *testing.T) {
+	ways := map[string]func(*testing.T, *sim.Clock){"passed": func(*testing.T, *sim.Clock) {}}
+	if sim.Patched {
+		ways["installed"] = func(t *testing.T, c *sim.Clock) { require.NoError(t, c.Install()) }
+		ways["beside an installed one"] = func(t *testing.T, _ *sim.Clock) { require.NoError(t, machine(t, "leap by=1h").Install()) }
+	}
+	for way, prepare := range ways {
+		for _, line := range []string{
+			"leap clock=wall by=-1h", "leap clock=wall by=1h", "leap clock=wall at=2s by=-1h", "suspend at=2s for=1h counter_stops=true",
+		} {
+			bubble(t, way+" "+line, func(t *testing.T) {
+				c := machine(t, line)
+				prepare(t, c)
+				c.Sleep(sec)
+				ours, cancel := c.WithTimeout(t.Context(), time.Minute)
+				defer cancel()
+				c.Sleep(2 * sec)
+				deadline, _ := ours.Deadline()
+				require.GreaterOrEqual(t, time.Until(deadline), 58*sec)
+				if way != "beside an installed one" {
+					require.Equal(t, 58*sec, c.Until(deadline))
+				}
+
+				child, cancel := context.WithTimeout(ours, 5*sec)
+				defer cancel()
+				grandchild, cancel := c.WithTimeout(child, time.Hour)
+				defer cancel()
+				deadline, _ = grandchild.Deadline()
+				if way != "beside an installed one" {
+					require.Equal(t, 5*sec, c.Until(deadline))
+				}
+				require.Equal(t, 5*sec, took(func() { <-grandchild.Done() }))
+
+				longer, cancel := context.WithTimeout(ours, 2*time.Minute)
+				defer cancel()
+				require.Equal(t, 53*sec, took(func() { <-longer.Done() }))
+			})
+		}
+	}
 }

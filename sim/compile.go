@@ -3,8 +3,6 @@ package sim
 import (
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
-	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -17,13 +15,4 @@ func compile(s scenario.Scenario, date time.Time) (*timeline.Timeline, error) {
 		return nil, err
 	}
 	return faultlist.Compile(timeline.Bubble(s.Machine.Uptime, date), s.Faults...)
-}
-
-func refuse(list []faults.Fault, i int, reason string) error {
-	return &faults.Error{Index: i, Kind: list[i].Kind(), Reason: reason}
-}
-
-// movesWaits reports whether a wait can end at another true time than it should.
-func movesWaits(tl *timeline.Timeline) bool {
-	return tl.Touches(timeline.Counter) || tl.Asleep(0) != arith.Forever
 }

@@ -2,61 +2,108 @@ package sim
 
 import (
 	"errors"
-	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
-	"github.com/tickproof/tickproof/internal/timeline"
+	"github.com/tickproof/tickproof/internal/timepatch"
 )
 
-// A patchedTime has the methods that tickproof test adds to package time.
-type patchedTime interface {
-	TickproofInstall(now func() time.Time, stamp func(due time.Time) time.Time) (remove func())
-	TickproofTrueNow() time.Time
-}
+// patched is whether the test was built by tickproof test.
+var patched = timepatch.Applied()
 
-var patch, patched = any(time.Sunday).(patchedTime)
-
-// trueNow returns the bubble's own time, even where a clock is installed.
-func trueNow() time.Time {
-	if patched {
-		return patch.TickproofTrueNow()
-	}
-	return time.Now()
-}
-
-// Install makes package time itself show this clock, in this bubble only, until
-// the bubble ends. That takes in Now, Since, Until and the times that timers send.
-// It is an error unless the test was built by tickproof test.
-//
-// The waits of package time stay the bubble's, so the machine's counter has to
-// keep true time: a fault of the counter, or a suspend, is refused.
+// Install makes package time follow this clock, in this bubble only, until the
+// bubble ends. That takes in Now, Since, Until, Sleep, and the timers and tickers
+// that are made from now on, and so contexts. Code inside a [Clock.Do] keeps that
+// machine. It is an error unless the test was built by tickproof test.
 func (c *Clock) Install() error {
-	remove, err := c.install()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.usage.noteInstall(remove, err)
+	if err := c.usePatch(); err != nil {
+		return err
+	}
+	if !timepatch.Install(machine{c}) {
+		return c.refuse("this bubble has a clock installed already")
+	}
+	return nil
+}
+
+// Do calls f on this machine: package time follows this clock in f, and in every
+// goroutine and timer that f starts, even after Do has returned. Any number of
+// machines can share a bubble. While this one is suspended, a goroutine of its own
+// that is woken, as by a message from a peer, is held until the machine wakes.
+//
+// It is an error, and f is not called, unless the test was built by tickproof test.
+func (c *Clock) Do(f func()) error {
+	if err := c.usePatch(); err != nil {
+		return err
+	}
+	outer := timepatch.Move(machine{c})
+	defer func() {
+		timepatch.Move(outer)
+		if outer != nil {
+			outer.Hold()
+		}
+	}()
+	c.hold()
+	f()
+	return nil
+}
+
+func (c *Clock) usePatch() error {
+	if !patched {
+		return c.refuse("package time cannot follow a simulated clock in this build: " +
+			"run the test with `tickproof test` in place of `go test`, using the same release of tickproof as the test does")
+	}
+	if !inBubble() {
+		return c.refuse("package time can follow a clock only inside the bubble that it was made in")
+	}
+	timepatch.Witness()
+	return nil
+}
+
+// refuse keeps the first reason, so that a hunt learns of it even if the property does not look.
+func (c *Clock) refuse(reason string) error {
+	err := errors.New(reason)
+	c.refusal.CompareAndSwap(nil, &err)
 	return err
 }
 
-func (c *Clock) install() (remove func(), err error) {
-	if !patched {
-		return nil, errors.New("package time cannot show a simulated clock in this build: run the test with `tickproof test` in place of `go test`")
-	}
-	if !inBubble() {
-		return nil, errors.New("a clock can be installed only inside the bubble that it was made in")
-	}
-	if movesWaits(c.latest.Load()) {
-		culprit := slices.IndexFunc(c.faults, func(f faults.Fault) bool {
-			alone, err := faults.Compile(timeline.Program(0, c.date), f)
-			return err == nil && movesWaits(alone)
-		})
-		return nil, refuse(c.faults, culprit, "it would part the monotonic clock from the bubble's timers, so it cannot be installed; "+
-			"pass the clock to your code, or use faults of the wall clock alone, where a leap forward looks like a suspend")
-	}
-	remove = patch.TickproofInstall(c.Now, func(due time.Time) time.Time { return c.stamp(due.Sub(c.start)) })
-	if remove == nil {
-		return nil, errors.New("this bubble has a clock installed already")
-	}
-	return remove, nil
+// A machine is a Clock as package time sees it.
+type machine struct{ *Clock }
+
+func (m machine) Hold() { m.hold() }
+
+func (m machine) Stamp(trueTime time.Time) time.Time { return m.stamp(trueTime.Sub(m.start)) }
+
+func (m machine) AfterFunc(f func()) timepatch.Timer { return m.newWait(newCall(f)) }
+
+func (m machine) NewTimer() (<-chan time.Time, timepatch.Timer) {
+	g := &gate{}
+	w := m.newWait(g)
+	g.timer = timepatch.Gate(func() time.Time {
+		tick := g.tick.Load()
+		if tick.repeats {
+			go w.resume()
+		}
+		return tick.stamp
+	})
+	return g.timer.C, w
 }
+
+// A gate delivers through a channel of the runtime's own timers. So it behaves as
+// they do, and a ticker costs nothing while nobody listens.
+type gate struct {
+	timer *time.Timer
+	tick  atomic.Pointer[tick]
+}
+
+type tick struct {
+	stamp   time.Time
+	repeats bool
+}
+
+func (g *gate) deliver(w *wait, now time.Duration) (pause bool) {
+	g.tick.Store(&tick{w.clock.stamp(now), w.period > 0})
+	g.timer.Reset(0)
+	return true
+}
+
+func (g *gate) withdraw() bool { return g.timer.Stop() }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -10,19 +11,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/overlay"
+	"github.com/tickproof/tickproof/internal/timepatch"
 )
 
 func newTest() *cobra.Command {
 	return &cobra.Command{
 		Use:   "test [go test's arguments]",
-		Short: "Run go test, built so that package time can show a simulated clock",
-		Long: `Run go test, built so that package time can show a simulated clock.
+		Short: "Run go test, built so that package time can follow simulated machines",
+		Long: `Run go test, built so that package time can follow simulated machines.
 
-A test that calls Install on a clock of package sim then makes time.Now, time.Since and
-time.Until show that clock's faults, in its own synctest bubble only. Other tests run as ever.
+A test that calls Install or Do on a clock of package sim then makes time.Now, sleeps,
+timers, tickers and contexts suffer that clock's faults, in its own synctest bubble only.
+Other tests run as ever: to put a whole existing suite through faults, use hunt.
 
 The arguments, the output and the exit status are those of go test. Nothing in the Go
-installation is changed. The first run compiles much of the standard library again.`,
+installation is changed. The first run compiles the standard library again.`,
 		Example: `  tickproof test ./...
   tickproof test -race -run TestExpiry ./cache`,
 		DisableFlagParsing:    true,
@@ -31,12 +34,17 @@ installation is changed. The first run compiles much of the standard library aga
 			if len(args) == 1 && (args[0] == "-h" || args[0] == "--help") {
 				return cmd.Help()
 			}
-			return goTest(args)
+			return goTest(args, cmd.ErrOrStderr())
 		},
 	}
 }
 
-func goTest(args []string) error {
+const nothingInjected = `tickproof: no test called Install or Do on a sim.Clock, so nothing was injected into package time.
+To put an existing suite through clock faults, on Linux:
+    go test -c -o suite.test && tickproof hunt -- ./suite.test
+`
+
+func goTest(args []string, stderr io.Writer) error {
 	// We outlive a signal, to remove the patch once go has done with it.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, stopSignals()...)
@@ -54,6 +62,8 @@ func goTest(args []string) error {
 	if err != nil {
 		return err
 	}
+	witness := filepath.Join(scratch, "used")
+	cmd.Env = append(cmd.Env, timepatch.WitnessVariable+"="+witness)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {
 		return err
@@ -67,5 +77,11 @@ func goTest(args []string) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return &exitError{status: exit.ExitCode()}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(witness); err != nil && overlay.RunsTests(args) {
+		_, _ = io.WriteString(stderr, nothingInjected) // the status stays go's
+	}
+	return nil
 }

@@ -41,6 +41,22 @@ func parse(args []string) (a arguments, err error) {
 	return a, nil
 }
 
+// RunsTests reports whether go test runs any with these arguments, as it does not
+// when it only builds or lists them.
+func RunsTests(args []string) bool {
+	for _, arg := range args {
+		switch flag, value, _ := strings.Cut(arg, "="); flag {
+		case "-args", "--args", "--":
+			return true
+		case "-c", "--c", "-n", "--n", "-list", "--list":
+			if value != "false" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 var goflag = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
 
 // overlayIn returns the overlay that GOFLAGS names, if any.

@@ -1,5 +1,5 @@
-// Package overlay prepares a go test in which package time can show a simulated
-// clock. It patches a copy of the user's own Go source, which go's -overlay flag
+// Package overlay prepares a go test in which package time can follow simulated
+// machines. It patches a copy of the user's own Go source, which go's -overlay flag
 // then stands in for the original, so the installation is never written to.
 package overlay
 
@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
+	"strings"
 )
 
 // GoTest returns the command that runs go test with args, and the patch. It keeps
@@ -91,10 +91,10 @@ func (o overlay) addPatch(t toolchain, scratch string) (file string, err error) 
 	})
 	if err != nil {
 		return "", fmt.Errorf("the source of %s is not as expected, so no test was run: %w\n"+
-			"Use Go 1.26, or a later release of tickproof", t.GOVERSION, err)
+			"Use %s, or a later release of tickproof", t.GOVERSION, err, knownVersions)
 	}
 	for name, text := range patched {
-		copied := filepath.Join(scratch, path.Base(name))
+		copied := filepath.Join(scratch, strings.ReplaceAll(name, "/", "_"))
 		if err := os.WriteFile(copied, []byte(text), 0o600); err != nil {
 			return "", err
 		}

@@ -31,6 +31,15 @@ func TestOurFlagsAreTakenFromGoTestsArguments(t *testing.T) {
 	require.Empty(t, overlayIn("-mod=mod"))
 }
 
+func TestSomeArgumentsRunNoTest(t *testing.T) {
+	for line, want := range map[string]bool{
+		"": true, "-race -count=1 ./...": true, "-c=false": true, ". -args -c": true,
+		"-c -o x.test": false, "-list=. ./...": false, "./... -n": false,
+	} {
+		require.Equal(t, want, RunsTests(strings.Fields(line)), line)
+	}
+}
+
 func installed(t *testing.T) toolchain {
 	if _, err := exec.LookPath("go"); err != nil || testing.Short() {
 		t.Skip("this runs the go command")
@@ -68,12 +77,14 @@ func withTheirs(t *testing.T, edit func(string) string) (timeGo string, merged o
 func TestThePatchGoesOnTopOfTheUsersOverlay(t *testing.T) {
 	timeGo, merged, err := withTheirs(t, func(source string) string { return source + "// theirs" })
 	require.NoError(t, err)
-	require.Len(t, merged.Replace, 4)
+	require.Len(t, merged.Replace, len(landmarks)+3, "with our two files, and their deletion")
 	patched := read(t, merged.Replace[timeGo])
 	require.Contains(t, patched, "tickproofNow()")
 	require.True(t, strings.HasSuffix(patched, "// theirs"))
-	require.Equal(t, strings.Count(read(t, timeGo), "\n"), strings.Count(patched, "\n"), "lines keep their numbers")
-	for _, file := range merged.Replace {
+	for original, file := range merged.Replace {
+		if _, err := os.Stat(original); err == nil {
+			require.Equal(t, strings.Count(read(t, original), "\n"), strings.Count(read(t, file), "\n"), "lines keep their numbers")
+		}
 		if file != "" {
 			_, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
 			require.NoError(t, err)
