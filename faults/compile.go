@@ -38,6 +38,9 @@ func compile(m timeline.Machine, faults ...Fault) (*timeline.Timeline, error) {
 			return nil, p.err
 		}
 	}
+	if err := p.checkOverlap(); err != nil {
+		return nil, err
+	}
 	if len(unseen) > 0 && len(unseen) == len(faults) {
 		return nil, unseen[0]
 	}

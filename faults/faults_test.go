@@ -216,3 +216,13 @@ func TestTheWallClockIsApartFromTheOthers(t *testing.T) {
 	require.Equal(t, []time.Duration{0, -990 * ms, -980 * ms, time.Hour - 960*ms, -940 * ms}, shown)
 	require.Equal(t, []uint64{1000, 1010, 1020, 1030, 2040}, counters)
 }
+
+func TestAtMostAThousandChangesOfPaceOverlap(t *testing.T) {
+	var list []faults.Fault
+	for i := range time.Duration(1500) {
+		list = append(list, faults.Drift{At: i * ms, For: 1000 * ms, PPM: 1})
+	}
+	fake, _ := inject(t, list...)
+	_, err := faults.Inject(fake, fake.Now, append(list, faults.Slew{At: 1200 * ms, PPM: 1})...)
+	require.ErrorContains(t, err, "fault 1501 (slew): it is past the limit of 1000")
+}

@@ -1,8 +1,10 @@
 package faults
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/internal/timeline"
@@ -114,7 +116,9 @@ func (f Slew) install(p *plan) {
 	if f.PPM == 0 {
 		p.refuse("ppm", "is 0, which is no slew")
 	}
-	p.Slew(p.span(f.At, f.For), p.drifted(f.PPM))
+	s := p.span(f.At, f.For)
+	p.notePace(s)
+	p.Slew(s, p.drifted(f.PPM))
 }
 
 func (p *plan) drifted(ppm int) timeline.Speed {
@@ -126,7 +130,40 @@ func (p *plan) drifted(ppm int) timeline.Speed {
 }
 
 func (p *plan) pace(clock Clock, s timeline.Span, speed timeline.Speed) {
+	p.notePace(s)
 	for _, c := range p.each(clock) {
 		p.Pace(c, s, speed)
 	}
+}
+
+// maxPaces is how many changes of pace may be in force at once. Their product is
+// rounded at each factor, in order, so it is worked out anew whenever one ends.
+const maxPaces = 1000
+
+type pace struct {
+	timeline.Span
+	fault Error
+}
+
+func (p *plan) notePace(s timeline.Span) {
+	p.paces = append(p.paces, pace{timeline.Span{From: s.From, To: min(s.To, p.End)}, p.current})
+}
+
+func (p *plan) checkOverlap() *Error {
+	if len(p.paces) <= maxPaces {
+		return nil
+	}
+	slices.SortStableFunc(p.paces, func(a, b pace) int { return cmp.Compare(a.From, b.From) })
+	ends := make([]time.Duration, len(p.paces))
+	for i, pace := range p.paces {
+		ends[i] = pace.To
+	}
+	slices.Sort(ends)
+	for i, pace := range p.paces {
+		if i >= maxPaces && ends[i-maxPaces] > pace.From {
+			pace.fault.Reason = fmt.Sprintf("it is past the limit of %d rates, drifts and slews in force at once; join some into one", maxPaces)
+			return &pace.fault
+		}
+	}
+	return nil
 }

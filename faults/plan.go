@@ -15,6 +15,7 @@ type plan struct {
 	*timeline.Builder
 	current Error // the fault being installed
 	err     *Error
+	paces   []pace
 }
 
 func (p *plan) refuse(key, reason string) {

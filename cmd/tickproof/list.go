@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
 )
@@ -43,7 +44,7 @@ func gatherList(wanted func(topic string) bool) (doc listJSON) {
 	}
 	if wanted("faults") {
 		for _, kind := range faults.Kinds() {
-			doc.Faults = append(doc.Faults, entryJSON{Name: kind.Zero.Kind(), Summary: kind.Summary, Keys: scenario.Keys(kind.Zero)})
+			doc.Faults = append(doc.Faults, entryJSON{Name: kind.Zero.Kind(), Summary: kind.Summary, Keys: faultlist.Keys(kind.Zero)})
 		}
 	}
 	if wanted("timers") {

@@ -35,12 +35,18 @@ func (h *Harm) Add(next *Harm) {
 
 // Harm returns what is done to a clock after from, up to and including to.
 func (tl *Timeline) Harm(c Clock, from, to time.Duration) Harm {
+	k := &tl.clocks[c]
+	_, nextJump := k.jumps.sum(to)
+	return tl.harm(c, from, to, k.jumps.between(&k.Spec, from, to), nextJump)
+}
+
+func (tl *Timeline) harm(c Clock, from, to time.Duration, jumps Jumps, nextJump time.Duration) Harm {
 	k, h := &tl.clocks[c], NoHarm()
-	h.Jumps = k.jumps.between(&k.Spec, from, to)
-	_, h.Until = k.jumps.sum(to)
+	h.Jumps, h.Until = jumps, nextJump
 	before, _ := tl.Paced(c, from)
 	after, _ := tl.Paced(c, to)
-	if h.Least, h.Most = after-before, after-before; k.paced() {
+	h.Least, h.Most = after-before, after-before
+	if k.paced() {
 		// A clock's pace goes by its own time, which is up to its lag off.
 		h.addPaces(k, from-k.Lag, arith.Add(to, k.Lag))
 	}

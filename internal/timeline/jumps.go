@@ -120,21 +120,26 @@ type Jumps struct {
 func (js *jumps) between(spec *Spec, from, to time.Duration) Jumps {
 	sum := Jumps{Last: Never}
 	for j := range js.during(from, to) {
-		before, _, _ := j.shown(from)
-		count, last, _ := j.shown(to)
-		if count == before {
-			continue
-		}
-		sum.Last = max(sum.Last, last)
-		way, units := arith.Times(count-before, j.size.Abs()), time.Duration(arith.Step(0, j.by, spec.Mask()))
-		if spec.Frequency != 0 { // size is rounded, even to 0, and that adds up
-			way = max(way, spec.length(uint64(arith.Times(count-before, units.Abs()))))
-		}
-		if j.size < 0 || j.size == 0 && units < 0 {
-			sum.Lost = arith.Add(sum.Lost, way)
-		} else {
-			sum.Gained = arith.Add(sum.Gained, way)
-		}
+		sum.add(spec, j, from, to)
 	}
 	return sum
+}
+
+// add takes in what j does after from, up to and including to.
+func (sum *Jumps) add(spec *Spec, j *jump, from, to time.Duration) {
+	before, _, _ := j.shown(from)
+	count, last, _ := j.shown(to)
+	if count == before {
+		return
+	}
+	sum.Last = max(sum.Last, last)
+	way, units := arith.Times(count-before, j.size.Abs()), time.Duration(arith.Step(0, j.by, spec.Mask()))
+	if spec.Frequency != 0 { // size is rounded, even to 0, and that adds up
+		way = max(way, spec.length(uint64(arith.Times(count-before, units.Abs()))))
+	}
+	if j.size < 0 || j.size == 0 && units < 0 {
+		sum.Lost = arith.Add(sum.Lost, way)
+	} else {
+		sum.Gained = arith.Add(sum.Gained, way)
+	}
 }

@@ -3,8 +3,6 @@ package timeline
 import (
 	"slices"
 	"time"
-
-	"github.com/tickproof/tickproof/internal/arith"
 )
 
 // Reads pick out the first few reads at or after each of some times.
@@ -25,68 +23,67 @@ type mark struct {
 // A marker keeps track of some marks, from one read to the next.
 type marker struct {
 	unstarted []mark // by start
-	started   []startedMark
-	active    bool          // some mark has picked out the present read
-	due       time.Duration // reads before this change nothing
+	coming    agenda[*startedMark]
+	picking   []*startedMark // the present read
+	due       time.Duration  // reads before this change nothing
 }
 
 type startedMark struct {
 	*mark
-	fired  uint64
-	left   int
-	next   time.Duration
-	active bool
+	fired uint64
+	left  int // of the reads that it picks out, the present one included
 }
 
-func (m *startedMark) hits(call int) bool { return m.active && (m.Call == 0 || m.Call == call) }
+func (m *mark) hits(call int) bool { return m.Call == 0 || m.Call == call }
 
+func (k *marker) active() bool { return len(k.picking) > 0 }
+
+// nextStart returns when a mark may next begin to pick out reads.
 func (k *marker) nextStart() time.Duration {
 	if len(k.unstarted) == 0 {
-		return arith.Forever
+		return k.coming.next()
 	}
-	return k.unstarted[0].From
+	return min(k.coming.next(), k.unstarted[0].From)
 }
 
 func (k *marker) begin(now time.Duration) {
 	if now < k.due {
 		return
 	}
+	for _, m := range k.picking {
+		m.left--
+	}
+	k.picking = slices.DeleteFunc(k.picking, func(m *startedMark) bool { return m.left == 0 })
 	for ; len(k.unstarted) > 0 && k.unstarted[0].From <= now; k.unstarted = k.unstarted[1:] {
-		k.started = append(k.started, startedMark{mark: &k.unstarted[0]})
+		k.coming.add(0, &startedMark{mark: &k.unstarted[0]})
 	}
-	k.active, k.due = false, k.nextStart()
-	for i := range k.started {
-		m := &k.started[i]
-		if now >= m.next {
-			count, _, next := m.upTo(now)
-			m.next = next
-			if count > m.fired {
-				m.fired, m.left = count, m.Count
-			}
+	for m, ok := k.coming.take(now); ok; m, ok = k.coming.take(now) {
+		count, _, next := m.upTo(now)
+		k.coming.add(next, m)
+		if count == m.fired {
+			continue
 		}
-		m.active, k.due = m.left > 0, min(k.due, m.next)
-		if m.active {
-			m.left--
-			k.active, k.due = true, 0
+		if m.left == 0 {
+			k.picking = append(k.picking, m)
 		}
+		m.fired, m.left = count, m.Count
 	}
-	k.started = slices.DeleteFunc(k.started, func(m startedMark) bool { return !m.active && m.next == arith.Forever })
+	k.due = k.nextStart()
+	if k.active() {
+		k.due = 0
+	}
 }
 
 // quietUntil returns the time before which no later read is picked out.
 func (k *marker) quietUntil() time.Duration {
-	until := k.nextStart()
-	for _, m := range k.started {
-		if m.left > 0 {
-			return 0
-		}
-		until = min(until, m.next)
+	if slices.ContainsFunc(k.picking, func(m *startedMark) bool { return m.left > 1 }) {
+		return 0
 	}
-	return until
+	return k.nextStart()
 }
 
 // carry returns a marker for new marks, which has got as far with each of the
-// old ones among them as k has.
+// old ones among them as k has. It uses k up.
 func (k *marker) carry(old, marks []mark) (next marker) {
 	begun := map[mark]int{}
 	for _, m := range old {
@@ -103,9 +100,11 @@ func (k *marker) carry(old, marks []mark) (next marker) {
 			next.unstarted = append(next.unstarted, m)
 		}
 	}
-	for _, m := range k.started {
-		if begun[*m.mark] == 0 {
-			next.started = append(next.started, m)
+	gone := func(m *startedMark) bool { return begun[*m.mark] > 0 }
+	next.picking = slices.DeleteFunc(k.picking, gone)
+	for _, e := range k.coming.entries {
+		if !gone(e.thing) {
+			next.coming.add(e.due, e.thing)
 		}
 	}
 	return next

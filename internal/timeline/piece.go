@@ -20,14 +20,18 @@ type Piece struct {
 // not bend it: see [Timeline.Asleep].
 func (tl *Timeline) Piece(c Clock, t time.Duration) Piece {
 	k := &tl.clocks[c]
+	jumped, next := k.jumps.sum(t)
+	return k.piece(t, jumped, next)
+}
+
+func (k *clock) piece(t time.Duration, jumped uint64, nextJump time.Duration) Piece {
 	p := k.curve.piece(t)
 	p.Until = min(p.Until, k.holds.nextStart(t))
 	if hold, held := k.heldAt(t); held {
 		p = Piece{From: t, Until: hold.To}
 		p.Shows, _ = k.curve.at(hold.From)
 	}
-	jumped, next := k.jumps.sum(t)
-	p.Shows, p.Until = arith.Add(p.Shows, k.Duration(jumped)), min(p.Until, next)
+	p.Shows, p.Until = arith.Add(p.Shows, k.Duration(jumped)), min(p.Until, nextJump)
 	return p
 }
 

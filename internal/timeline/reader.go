@@ -13,7 +13,8 @@ type Reader struct {
 	// The timeline is replaced when a leap that waited for a read takes its place.
 	*Timeline
 
-	tallies [Boot]tally // by the clock whose faults are suffered
+	tallies [Boot]tally      // by the clock whose faults are suffered
+	cursors [Raw + 1]*cursor // by clock; mostly nil
 	pauses  marker
 	quiet   time.Duration // no read before this is marked or counted
 	faulted bool
@@ -38,7 +39,14 @@ func (tl *Timeline) NewReader() *Reader {
 	for c := range r.tallies {
 		r.tallies[c].glitches.unstarted = tl.clocks[c].glitches
 	}
+	r.startCursors()
 	return r
+}
+
+func (r *Reader) startCursors() {
+	for c := range r.clocks {
+		r.cursors[c] = newCursor(&r.clocks[c].jumps, r.clocks[c].waiting)
+	}
 }
 
 // Switch goes on under another timeline of the same machine, whose faults are
@@ -47,6 +55,7 @@ func (tl *Timeline) NewReader() *Reader {
 func (r *Reader) Switch(tl *Timeline) {
 	old := r.Timeline
 	r.Timeline, r.quiet = tl, 0
+	r.startCursors()
 	r.pauses = r.pauses.carry(old.pauses, tl.pauses)
 	for c := range Boot {
 		t := &r.tallies[c]
@@ -54,7 +63,7 @@ func (r *Reader) Switch(tl *Timeline) {
 		for _, p := range t.placed {
 			r.place(c, p)
 		}
-		r.edit(c, func(k *clock) {
+		r.edit(c, func(k *clock, _ *cursor) {
 			k.waiting = slices.DeleteFunc(slices.Clone(k.waiting), func(j waitingJump) bool {
 				return j.read <= t.reads || j.end != arith.Forever
 			})
@@ -81,7 +90,8 @@ func (r *Reader) QuietUntil(c Clock) time.Duration {
 // Read is a program's read of one clock: what [Timeline.Shows], with any glitch.
 func (r *Reader) Read(c Clock, now time.Duration) time.Duration {
 	r.begin(c, now)
-	shown := arith.Add(r.Shows(c, now), r.Spec(c).Duration(r.Glitch(c, 1)))
+	jumped, _ := r.sum(c, now)
+	shown := arith.Add(r.shows(c, now, jumped), r.Spec(c).Duration(r.Glitch(c, 1)))
 	r.faulted = r.faulted || shown != now
 	return shown
 }
@@ -102,11 +112,11 @@ func (r *Reader) Quiet() time.Duration { return r.quiet }
 func (r *Reader) beginAll(now time.Duration) (special bool) {
 	before := r.Timeline
 	r.pauses.begin(now)
-	r.quiet, special = r.pauses.due, r.pauses.active
+	r.quiet, special = r.pauses.due, r.pauses.active()
 	for c := range Boot {
 		r.begin(c, now)
 		glitches := &r.tallies[c].glitches
-		r.quiet, special = min(r.quiet, glitches.due), special || glitches.active
+		r.quiet, special = min(r.quiet, glitches.due), special || glitches.active()
 		if len(r.clocks[c].waiting) > 0 {
 			r.quiet = 0
 		}
@@ -127,7 +137,7 @@ func (r *Reader) begin(c Clock, now time.Duration) {
 
 // place starts the leaps that waited for a read.
 func (r *Reader) place(c Clock, p placing) {
-	r.edit(c, func(k *clock) {
+	r.edit(c, func(k *clock, cursor *cursor) {
 		var list []jump
 		for ; len(k.waiting) > 0 && k.waiting[0].read <= p.read; k.waiting = k.waiting[1:] {
 			j := k.waiting[0]
@@ -137,16 +147,21 @@ func (r *Reader) place(c Clock, p placing) {
 		if len(list) > 0 {
 			k.jumps = k.jumps.with(list)
 		}
+		if cursor != nil {
+			for _, j := range list {
+				cursor.add(j)
+			}
+		}
 	})
 }
 
 // edit changes each clock that suffers what c does, in a copy of the timeline.
-func (r *Reader) edit(c Clock, change func(*clock)) {
+func (r *Reader) edit(c Clock, change func(*clock, *cursor)) {
 	tl := *r.Timeline
 	tl.clocks = slices.Clone(tl.clocks)
 	for i := range tl.clocks {
 		if k := &tl.clocks[i]; k.Suffers == tl.clocks[c].Suffers {
-			change(k)
+			change(k, r.cursors[i])
 		}
 	}
 	r.Timeline = &tl
@@ -154,7 +169,7 @@ func (r *Reader) edit(c Clock, change func(*clock)) {
 
 // Glitch returns the units added to the nth call of a clock in the present read.
 func (r *Reader) Glitch(c Clock, call int) (units uint64) {
-	for _, m := range r.tally(c).glitches.started {
+	for _, m := range r.tally(c).glitches.picking {
 		if m.hits(call) {
 			units += m.by
 		}
@@ -165,9 +180,8 @@ func (r *Reader) Glitch(c Clock, call int) (units uint64) {
 // Glitches returns what is added to every call of a clock in the present read,
 // and how much less or more than that a single call can be off.
 func (r *Reader) Glitches(c Clock) (units uint64, less, more time.Duration) {
-	for _, m := range r.tally(c).glitches.started {
+	for _, m := range r.tally(c).glitches.picking {
 		switch size := r.Spec(c).Duration(m.by); {
-		case !m.active:
 		case m.Call == 0:
 			units += m.by
 		case arith.Step(0, m.by, r.Spec(c).Mask()) < 0:
@@ -181,7 +195,7 @@ func (r *Reader) Glitches(c Clock) (units uint64, less, more time.Duration) {
 
 // Pause returns the time that passes after so many calls of the present read.
 func (r *Reader) Pause(calls int) (length time.Duration) {
-	for _, m := range r.pauses.started {
+	for _, m := range r.pauses.picking {
 		if m.hits(calls) {
 			length = arith.Add(length, time.Duration(m.by))
 		}

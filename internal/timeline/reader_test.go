@@ -164,6 +164,27 @@ func TestAStallThatRepeatsCanComeAgainOnceEnded(t *testing.T) {
 	require.Equal(t, []time.Duration{4, 6, 6, 10}, shown(tl, timeline.Counter, 13, 15, 21, 25))
 }
 
+func TestAReaderOfManyRepeatingLeapsAgreesWithItsTimeline(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		list := append(tinyMachine(t), byRead(t)...)
+		for range 20 {
+			list = append(list, faults.Leap{
+				Clock: faults.Wall, At: instant(t, 0, 60), By: instant(t, 1, 9) * (2*instant(t, 0, 1) - 1),
+				Every: instant(t, 1, 40), For: instant(t, 0, 60), Seed: int64(instant(t, 0, 1)),
+			})
+		}
+		r := compile(t, list...).NewReader()
+		for _, next := range someReads(t, 0) {
+			r.Read(next.clock, next.at)
+			to := max(0, next.at+instant(t, -10, 2))
+			from, tl := max(0, to-instant(t, 0, 10)), r.Timeline
+			require.Equal(t, tl.Harm(wall, from, to), r.Harm(wall, from, to))
+			require.Equal(t, tl.Piece(wall, from), r.Piece(wall, from))
+			require.Equal(t, fmt.Sprint(tl.Jumped(wall, to)), fmt.Sprint(r.Jumped(wall, to)))
+		}
+	})
+}
+
 func BenchmarkLeapsAtReads(b *testing.B) {
 	for _, n := range []int{100, 1000, 10_000} {
 		list := make([]faults.Fault, n)

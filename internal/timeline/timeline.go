@@ -78,10 +78,13 @@ func (tl *Timeline) Origin(c Clock) uint64 { return tl.clocks[c].origin }
 // honestly have shown at 0: for an honest clock, t itself. Glitches belong to
 // reads, and cores to threads, so neither is in it.
 func (tl *Timeline) Shows(c Clock, t time.Duration) time.Duration {
-	k := &tl.clocks[c]
+	jumped, _ := tl.clocks[c].jumps.sum(t)
+	return tl.shows(c, t, jumped)
+}
+
+func (tl *Timeline) shows(c Clock, t time.Duration, jumped uint64) time.Duration {
 	paced, _ := tl.Paced(c, t)
-	jumped, _ := k.jumps.sum(t)
-	return arith.Add(paced, k.Duration(jumped))
+	return arith.Add(paced, tl.clocks[c].Duration(jumped))
 }
 
 // Paced returns what Shows would if the clock never jumped, and its speed.
