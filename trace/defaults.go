@@ -2,64 +2,39 @@ package trace
 
 import (
 	"cmp"
-	"fmt"
-	"math"
-	"strings"
 	"time"
 
-	"github.com/tickproof/tickproof/source"
+	"github.com/tickproof/tickproof/internal/logformat"
 )
 
 // A bare log's clocks may be those of Windows, which move every 15.625 ms and
-// are rounded down to a whole unit.
-const (
-	bareTickUnit = time.Millisecond
-	bareStep     = 15625*time.Microsecond + bareTickUnit
-)
+// are rounded down to a whole millisecond.
+const bareStep = 15625*time.Microsecond + time.Millisecond
 
-// resolution returns what the last digit of a column of times is worth.
-func (g *guesser) resolution(r role) time.Duration {
-	c, s := &g.columns[r], g.styles[r]
+// withDefaults fills in all that neither the file nor the options say, but for a
+// frequency that has to be estimated.
+func withDefaults(h Header, clocks [3]logformat.Clock, format1 bool) Header {
+	t, counter, tick, wall := &h.Traits, clocks[logformat.Counter], clocks[logformat.Tick], clocks[logformat.Wall]
+	h.NoCounter, h.NoTick = !counter.Present, !tick.Present
 	switch {
-	case c.fraction != absent:
-		return c.fractionUnit
-	case s.dates:
-		return time.Duration(math.Pow10(9 - s.places))
-	case s.ownUnit:
-		return 0
-	}
-	return time.Duration(float64(c.worth) / math.Pow10(s.places))
-}
-
-// fillHeader gives a default to all that neither the file nor the options say,
-// but for a frequency that has to be estimated.
-func (g *guesser) fillHeader() error {
-	h, t := g.header, &g.header.Traits
-	h.NoCounter, h.NoTick = !g.columns[counter].present(), !g.columns[tick].present()
-	switch unit := g.units[counter]; {
-	case g.columns[counter].worth != 0 || h.NoCounter:
+	case counter.Times || h.NoCounter:
 		h.Frequency = uint64(time.Second)
-	case h.Frequency == 0 && unit != 0:
-		h.Frequency = uint64(time.Second / unit)
+	case h.Frequency == 0 && counter.Unit != 0:
+		h.Frequency = uint64(time.Second / counter.Unit)
 	}
-	tickBits := 32
-	if g.columns[tick].worth != 0 || h.NoTick {
-		t.TickUnit, tickBits = time.Nanosecond, 64
-	} else if strings.HasSuffix(fold(g.names[g.columns[tick].index]), "64") {
-		tickBits = 64
+	if tick.Times || h.NoTick {
+		t.TickUnit = time.Nanosecond
 	}
-	t.CounterBits, t.TickBits, t.TickUnit = cmp.Or(t.CounterBits, 64), cmp.Or(t.TickBits, tickBits), cmp.Or(t.TickUnit, g.units[tick])
-	t.TickStep = cmp.Or(t.TickStep, max(bareStep, g.resolution(tick)+g.resolution(counter)))
+	t.TickUnit = cmp.Or(t.TickUnit, tick.Unit)
+	t.CounterBits, t.TickBits = cmp.Or(t.CounterBits, 64), cmp.Or(t.TickBits, tick.Bits, 64)
+	t.TickStep = cmp.Or(t.TickStep, max(bareStep, tick.Resolution+counter.Resolution))
 	switch {
-	case !g.columns[wall].present():
+	case !wall.Present:
 		h.WallStep = 0
-	case g.ours:
+	case format1:
 		h.WallStep = cmp.Or(h.WallStep, t.TickStep)
 	default:
-		h.WallStep = cmp.Or(h.WallStep, max(bareStep, g.resolution(wall)+g.resolution(counter)))
+		h.WallStep = cmp.Or(h.WallStep, max(bareStep, wall.Resolution+counter.Resolution))
 	}
-	if err := source.Validate(cmp.Or(h.Frequency, 1), *t); err != nil {
-		return fmt.Errorf("%w; set %s or %s", err, g.opts.name("TickStep"), g.opts.name("TickUnit"))
-	}
-	return nil
+	return h
 }

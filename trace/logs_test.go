@@ -91,6 +91,16 @@ var leapSecondLogs = map[string]string{
 	"another zone": logOf("wall\tmono\n", func(w time.Time, m time.Duration) string {
 		return fmt.Sprintf("%v\t%v", w.In(time.FixedZone("IST", 19800)), m)
 	}),
+	"two names for a date": dates("date hour monotonic\n", "2006-01-02 15:04:05.000", " "),
+	"a day and its time":   dates("day,hour,monotonic\n", "2006-01-02,15:04:05.000", ","),
+	"the same, no header":  dates("", "2006-01-02;15:04:05.000", ";"),
+	"a date by any name":   dates("when,monotonic\n", time.RFC3339Nano, ","),
+	".NET": logOf("DateTime.UtcNow.Ticks,Stopwatch.GetTimestamp\n", func(w time.Time, m time.Duration) string {
+		return fmt.Sprintf("%d,%d", w.UnixNano()/100+621355968e9, m/100)
+	}),
+	"FILETIME": logOf("filetime,mono\n", func(w time.Time, m time.Duration) string {
+		return fmt.Sprintf("%d,%v", w.UnixNano()/100+116444736e9, m)
+	}),
 	"no header":                 decimal("", "%.3f %.3f", time.Second),
 	"no header, dates":          dates("Starting.\n", "2006-01-02 15:04:05.000", " "),
 	"no header, integers":       inUnits("", ms, 1),
@@ -101,7 +111,7 @@ var leapSecondLogs = map[string]string{
 	"objects":                   decimal("", "{\n  dateNow: %.3f,\n  diff: -3.5,\n  perfNow: %.0f,\n}", ms),
 	"a line each":               inParts("$ ./a.out\n", "CLOCK_REALTIME: secs %d, nsecs %d\nCLOCK_MONOTONIC: secs %d, nsecs %d\n", 1),
 	"hrtime":                    inParts("", "Date.now() %d.%09d hrtime [ %d, %d ]", 1),
-	"among other lines":         dates("2016-12-31 23:00:00,000 INFO up\n", "2006-01-02 15:04:05,000", " INFO worker7 monotonic="),
+	"among other lines":         dates("Starting.\n", "2006-01-02 15:04:05,000", " INFO worker7 monotonic="),
 	"tuples":                    decimal("", "(%.3f, %v)", time.Second),
 	"strace":                    inParts("", "clock_gettime(CLOCK_REALTIME, {tv_sec=%d, tv_nsec=%d}) = 0\nclock_gettime(CLOCK_MONOTONIC, {tv_sec=%d, tv_nsec=%d}) = 0", 1),
 	"labels and decimal commas": strings.ReplaceAll(decimal("", "wall=%.3f mono=%.3f", time.Second), ".", ","),
@@ -117,6 +127,7 @@ func requireLeapSecond(t *testing.T, got contents) {
 	}
 	h := got.header
 	require.True(t, h.Frequency == 1e9 && h.HasWall() && h.NoTick && !h.NoCounter, "%+v", h)
+	require.Contains(t, got.warnings[0], " as the wall clock")
 	require.Len(t, got.warnings, 1)
 }
 
@@ -155,7 +166,7 @@ func TestSaysWhatItGuessed(t *testing.T) {
 	for text, want := range map[string]string{
 		leapSecondLogs["Java"]:          `"System.currentTimeMillis()" as the wall clock, in milliseconds; "System.nanoTime()" as the counter, in nanoseconds`,
 		leapSecondLogs["no header"]:     `column 1 as the wall clock, in seconds; column 2 as the counter, in seconds`,
-		leapSecondLogs["date and time"]: `"date" as the wall clock, taken to be in UTC; "monotonic" as the counter, in seconds`,
+		leapSecondLogs["date and time"]: `"date" as the wall clock, taken to be in UTC (see Options.Zone); "monotonic" as the counter, in seconds`,
 		leapSecondLogs["unpadded"]:      `"real" as the wall clock, in seconds and nanoseconds that lack their leading zeros; "mono" as the counter, in seconds`,
 		"nanoTime\n5\n4\n":              `"nanoTime" as the counter, in nanoseconds; no other clock, so only steps back can show`,
 		"mono_ms,boot_s\n5,4\n":         `"mono_ms" as the counter, in milliseconds; "boot_s" as the tick, in seconds`,
@@ -205,6 +216,16 @@ func TestFrequencyIsEstimatedFromTheWallClock(t *testing.T) {
 	assert.EqualValues(t, pmTimer, mustRead(t, text, trace.Options{}).header.Frequency)
 }
 
+func TestShortFloatsOutOfOrderAreNotTakenForUnpadded(t *testing.T) {
+	got := mustRead(t, "mono\n7.917545481\n7.91854548\n7.918145481\n7.919545481\n7.92054548\n7.921545481\n", trace.Options{})
+	assert.EqualValues(t, 7_918_545_480, got.samples[1].Counter)
+}
+
+func TestNoneLeavesAColumnOut(t *testing.T) {
+	got := mustRead(t, "time,monotonic\n12:00:01,5.5\n", trace.Options{WallColumn: "none"})
+	assert.Equal(t, []trace.Sample{{Counter: 5.5e9, Core: trace.NoCore}}, got.samples)
+}
+
 func TestCoarseDigitsWidenTheWallStep(t *testing.T) {
 	assert.Equal(t, 1010*ms, mustRead(t, "date,uptime\n1483228799,5.25\n1483228800,6.25\n", trace.Options{}).header.WallStep)
 }
@@ -229,35 +250,39 @@ func TestASpareColumnIsNoReasonToRefuse(t *testing.T) {
 		"counter,tick,wall\n1000000,16,north\n2000000,31,south\n",
 		"counter,tick,wall\n1000000,16\n2000000,31\n",
 		"counter,tick,monotonic,realtime\n1000000,16,5.5,1.5\n2000000,31,4.5,1.5\n",
-		"date hour counter tick\n2016-12-31 23:59:59 1000000 16\n2016-12-31 23:59:59 2000000 31\n",
-		"QPC log\n2011\n" + clean,
-		"wall and monotonic\n1.5 and 2.5\n" + clean,
 	} {
-		assert.Equal(t, mustRead(t, clean, tenMHz), mustRead(t, text, tenMHz), text)
+		got := mustRead(t, text, tenMHz)
+		assert.Equal(t, mustRead(t, clean, tenMHz).samples, got.samples, text)
+		assert.Regexp(t, "^log: .*wall clock", strings.Join(got.warnings, "\n"), text)
 	}
 	got := mustRead(t, "counter,tick,time\n1,2,1483228799720\n3,4,not yet known\n5,6,14832", tenMHz)
 	first := bare(1, 2)
 	first.Wall = leapSecond
 	assert.Equal(t, []trace.Sample{first, bare(3, 4), bare(5, 6)}, got.samples)
-	assert.Contains(t, got.warnings[1], `log:3: the wall clock "not yet known" is damaged`)
+	assert.Contains(t, got.warnings[1], "log:3: a wall clock that cannot be read is left out of its row (2 in all)")
 }
 
 func TestAmbiguousLogsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"realtime,wall,mono\n1,2,3\n":                      `log:1: columns 1 ("realtime") and 2 ("wall") could both be the wall clock`,
-		"wall,mono\n5,7\n6,9\n":                            `cannot tell the unit of "wall", the wall clock; give it with Options.WallUnit`,
-		"wall,mono\n23:59:59.720,7.5\n":                    `the wall clock "23:59:59.720" is neither Unix time nor an ISO 8601 date`,
-		"wall,mono\n2016-13-31T23:59:59Z,7.5\n":            `log:2: the wall clock "2016-13-31T23:59:59Z" is neither`,
-		"monotonic\n5\n4\n":                                "no other clock shows the counter's frequency; give it with Options.Frequency",
-		"counter\n5.5\n":                                   `cannot tell the unit of "counter"`,
-		"1483228799 1483228799720\n":                       "columns 1 and 2 could both be the wall clock",
-		"wall,mono_ms\n1483228799,999\n1483228800,1.000\n": `"1.000" may be a fraction or have a thousands separator`,
-		"wall_s,mono_s\n1.48323E+09,5\n":                   "rounded by a spreadsheet",
-		"wall_s,mono_s\n1,5\n99999999999,6\n":              `log:3: the wall clock "99999999999" is over 292 years`,
-		"mono_sec,mono_nsec\n1,5\n2,1000000000\n":          `log:3: the counter "2 1000000000" has a fraction that is not`,
-		"elapsed_ms\n16\n15\n17\n14\n13\n":                 "falls too often to be a clock",
-		"wall_s=1 mono_s=2\nwall_s=2\nwall_s=3 mono_s=4\n": `log:3: "wall_s" comes again before "mono_s"`,
-		"counter,tick\n1000,1\n12a4,2\n1400,3\n":           `log:3: the counter "12a4" is not`,
+		"realtime,wall,mono\n1,2,3\n":                                           `log:1: columns 1 ("realtime") and 2 ("wall") could both be the wall clock`,
+		"wall,mono\n5,7\n6,9\n":                                                 `cannot tell the unit of "wall", the wall clock; give it with Options.WallUnit`,
+		"wall,mono\n23:59:59.720,7.5\n":                                         `the wall clock "23:59:59.720" is neither Unix time nor a whole date`,
+		"wall,mono\n2016-13-31T23:59:59Z,7.5\n":                                 `log:2: the wall clock "2016-13-31T23:59:59Z" is neither`,
+		"monotonic\n5\n4\n":                                                     "no other clock shows the counter's frequency; give it with Options.Frequency",
+		"counter\n5.5\n":                                                        `cannot tell the unit of "counter"`,
+		"1483228799 1483228799720\n":                                            "columns 1 and 2 could both be the wall clock",
+		"wall,mono_ms\n1483228799,999\n1483228800,1.000\n":                      `"1.000" may be a fraction or have a thousands separator`,
+		"wall_s,mono_s\n1.48323E+09,5\n":                                        "rounded by a spreadsheet",
+		"wall_s,mono_s\n1,5\n99999999999,6\n":                                   `log:3: the wall clock "99999999999" is over 292 years`,
+		"mono_sec,mono_nsec\n1,5\n2,1000000000\n":                               `log:3: the counter "2 1000000000" has a fraction that is not`,
+		"elapsed_ms\n16\n15\n17\n14\n13\n":                                      "does not rise as a clock does",
+		"wall_s=1 mono_s=2 wall_s=3 mono_s=4\n":                                 `log:1: "wall_s" comes twice`,
+		"time,monotonic\n12:00:01,5.5\n":                                        `"time" looks like the wall clock, but "12:00:01" is neither`,
+		"timestamp,monotonic\n1 brumaire 225,5.5\n":                             `"timestamp" looks like the wall clock`,
+		`{"time": "12:00:01", "mono": 5.5}` + "\n":                              `"time" looks like the wall clock`,
+		"wall,mono_s\n1483228799,4\n1483228798,3\n1483228797,2\n1483228796,1\n": "put the oldest row first",
+		"User=0.01s Real=0.02s\nUser=0.01s Real=0.01s\n":                        "found no clock",
+		"counter,tick\n1000,1\n12a4,2\n1400,3\n":                                `log:3: the counter "12a4" is not`,
 	} {
 		_, err := readAll(strings.NewReader(text), trace.Options{})
 		assert.ErrorContains(t, err, want, text)

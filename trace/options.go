@@ -3,8 +3,10 @@ package trace
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"time"
 
+	"github.com/tickproof/tickproof/internal/logformat"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/source"
 )
@@ -18,8 +20,14 @@ type Options struct {
 	WallUnit, WallStep    time.Duration // default: from the column's name or values, and 16.625 ms
 
 	// The columns, where their names are not among the usual ones. Each is a name,
-	// a number from 1, or two of those with + between, for seconds and their fraction.
+	// a number from 1, or two of those with + between, for seconds and their fraction
+	// or a day and its time. With "none", the log is read without that column.
 	CounterColumn, TickColumn, TickAfterColumn, CoreColumn, WallColumn string
+
+	// What a log's dates leave unsaid.
+	DateOrder string         // "dmy", "mdy" or "ymd", for a date such as 01/02/2024; default: the one that fits every date
+	Zone      *time.Location // default UTC
+	Year      int            // of the first row; default 2025
 
 	Warn func(string) // nil drops warnings
 
@@ -45,11 +53,11 @@ func parseUnit(unit string) (whole time.Duration, exact *big.Rat, err error) {
 	}
 	switch {
 	case exact.Sign() <= 0:
-		return 0, nil, fmt.Errorf("the unit %s is not above 0", quote(unit))
+		return 0, nil, fmt.Errorf("the unit %s is not above 0", text.Quote(unit))
 	case exact.IsInt():
 		return time.Duration(exact.Num().Int64()), nil, nil
 	case !exact.Num().IsUint64() || !exact.Denom().IsUint64():
-		return 0, nil, fmt.Errorf("the unit %s has too many digits", quote(unit))
+		return 0, nil, fmt.Errorf("the unit %s has too many digits", text.Quote(unit))
 	}
 	return time.Nanosecond, exact, nil
 }
@@ -61,14 +69,38 @@ func (o *Options) name(field string) string {
 	return o.OptionName(field)
 }
 
-func (o *Options) columns() [roleCount]string {
-	return [...]string{counter: o.CounterColumn, tick: o.TickColumn, tickAfter: o.TickAfterColumn, core: o.CoreColumn, wall: o.WallColumn}
+func (o *Options) warn(warning string) {
+	if o.Warn != nil {
+		o.Warn(warning)
+	}
 }
 
-func (o *Options) choosesColumns() bool { return o.columns() != [roleCount]string{} }
+func (o *Options) forLog(p *preamble) logformat.Options {
+	return logformat.Options{
+		Columns: [...]string{
+			logformat.Wall: o.WallColumn, logformat.Tick: o.TickColumn, logformat.Counter: o.CounterColumn,
+			logformat.TickAfter: o.TickAfterColumn, logformat.Core: o.CoreColumn,
+		},
+		Counts: o.Frequency != 0, DateOrder: o.DateOrder, Zone: o.Zone, Year: o.Year,
+		Warn: o.warn, Name: o.name, Comment: p.add,
+	}
+}
+
+// check refuses the options that no setting of a trace stands for.
+func (o *Options) check() error {
+	switch {
+	case o.WallUnit < 0:
+		return fmt.Errorf("%s is %v; give %s", o.name("WallUnit"), o.WallUnit, wantDuration)
+	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder):
+		return fmt.Errorf("%s is %s; give dmy, mdy or ymd", o.name("DateOrder"), text.Quote(o.DateOrder))
+	case o.Year != 0 && (o.Year < 1000 || o.Year > 9999):
+		return fmt.Errorf("%s is %d; give four digits", o.name("Year"), o.Year)
+	}
+	return nil
+}
 
 // override returns what a file says of itself, under the options.
-func (o *Options) override(file settings, in *lines) (settings, error) {
+func (o *Options) override(file settings, name string) (settings, error) {
 	given := settings{Header{Frequency: o.Frequency, WallStep: o.WallStep, Traits: source.Traits{
 		CounterBits: o.CounterBits, TickBits: o.TickBits, TickUnit: o.TickUnit, TickStep: o.TickStep,
 	}}, o.exactTickUnit}
@@ -79,14 +111,11 @@ func (o *Options) override(file settings, in *lines) (settings, error) {
 			continue
 		}
 		if own[i].set(value) != nil {
-			return file, fmt.Errorf("%s: %s is %s; give %s", in.name, o.name(s.option), value, s.want)
+			return file, fmt.Errorf("%s: %s is %s; give %s", name, o.name(s.option), value, s.want)
 		}
 		if old != "" {
-			in.warn(fmt.Sprintf("%s: %s %s overrides the trace's own %s", in.name, o.name(s.option), value, old))
+			o.warn(fmt.Sprintf("%s: %s %s overrides the trace's own %s", name, o.name(s.option), value, old))
 		}
-	}
-	if o.WallUnit < 0 {
-		return file, fmt.Errorf("%s: %s is %v; give %s", in.name, o.name("WallUnit"), o.WallUnit, wantDuration)
 	}
 	return file, nil
 }

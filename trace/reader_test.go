@@ -117,8 +117,7 @@ var untidy = map[string]string{
 	"BOM":               "\ufeff" + clean,
 	"UTF-16LE":          inUTF16("\ufeff"+clean, binary.LittleEndian),
 	"UTF-16BE":          inUTF16("\ufeff"+clean, binary.BigEndian),
-	"unmarked UTF-16LE": inUTF16(clean, binary.LittleEndian),
-	"unmarked UTF-16BE": inUTF16(clean, binary.BigEndian),
+	"title and year":    "QPC log\n2011\n" + clean,
 	"title":             "sep=,\n\"Bob's log\n2011-03-04\n\n" + clean,
 	"title with clocks": "QPC and GetTickCount log\nof 3 March\n" + clean,
 	"comments":          "# counter and tick\ncounter,tick\n// counter tick\n1000000,16\n# x=1\n2000000,31\n",
@@ -184,6 +183,8 @@ func TestBadOptions(t *testing.T) {
 		"Options.TickBits is -1":             {TickBits: -1},
 		"Options.TickStep is -1s":            {TickStep: -time.Second},
 		"(1s); set Options.TickStep":         {TickUnit: time.Second},
+		`Options.DateOrder is "ydm"`:         {DateOrder: "ydm"},
+		"Options.Year is 25":                 {Year: 25},
 		`no column "x" in`:                   {CoreColumn: "x"},
 		"is named for two purposes":          {CounterColumn: "tick", TickColumn: "tick"},
 		"its width with Options.CounterBits": {CounterBits: 8},
@@ -196,7 +197,7 @@ func TestBadOptions(t *testing.T) {
 var refused = []struct{ text, want string }{
 	{"", "log: the file has no rows"},
 	{"counter,tick\n", "log: the file has no rows"},
-	{"counter,tick\n12,", "log: the file has no rows but one that is cut short"},
+	{"counter,tick\n12,", "log: the file has no rows but those that are cut short"},
 	{"1,2\n3,4\n", `log:1: found no clock in "1,2" or below it; put a header`},
 	{"QPC,rdtsc,tick\n1,2,3\n", `log:1: columns 1 ("QPC") and 2 ("rdtsc") could both be the counter`},
 	{"counter,tick\r\n\r\n1,4294967296\r\n", `log:3: the tick "4294967296" does not fit in 32 bits; give its width with Options.TickBits`},
@@ -225,8 +226,9 @@ var refused = []struct{ text, want string }{
 	{formatLine + "# frequency=0\n" + clean, `log:2: frequency is "0"`},
 	{formatLine + "# tick_step=16\n" + clean, "such as 1ms"},
 	{formatLine + "# tick_bits=8\n# tick_bits=8\n" + clean, "log:3: tick_bits is set twice"},
-	{"PK\x03\x04", "save it as CSV"},
-	{"\x1f\x8b\x08\x00", "gzip"},
+	{"PK\x03\x04\x14\x00", "save a workbook as CSV"},
+	{"\x1f\x8b\x08\x00", "unpack an archive"},
+	{inUTF16(clean, binary.LittleEndian), "save UTF-16 with a byte-order mark"},
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
@@ -265,7 +267,7 @@ func TestLastLine(t *testing.T) {
 		{clean + "3000000,4\x00\x00", 2, dropped},
 		{clean + "3000", 2, dropped},
 		{clean + "3000\n\n", 2, dropped},
-		{inUTF16(clean+"3000000,47", binary.LittleEndian) + "1", 2, dropped},
+		{inUTF16("\ufeff"+clean+"3000000,47", binary.LittleEndian) + "1", 2, dropped},
 		{"tick,counter\n1,-1234\n2,-12", 1, dropped},
 		{"counter,tick,note\n1,2,a\n3,4,cu", 2, ""},
 		{"counter,tick,tick_after\n1,99,99\n2,990,99", 1, dropped},
@@ -355,6 +357,9 @@ func FuzzReader(f *testing.F) {
 		}
 		if err == nil && len(text) < 4000 { // escaping can take a longer text past the writer's limit
 			got.warnings = nil
+			for i := range got.samples {
+				got.samples[i].Stepped = 0
+			}
 			require.Equal(t, got, mustRead(t, write(t, got.header, got.samples), trace.Options{}))
 		}
 	})

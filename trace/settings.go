@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tickproof/tickproof/internal/logformat"
 )
 
 const (
@@ -93,8 +95,8 @@ func formatHeader(h Header) ([]byte, error) {
 	}
 	for _, s := range (&settings{Header: h}).list() {
 		value := s.get()
-		if len(value) > maxLineBytes/2 {
-			return nil, fmt.Errorf("the header's %s takes %d bytes, over the limit of %d", s.key, len(value), maxLineBytes/2)
+		if len(value) > logformat.MaxLineBytes/2 {
+			return nil, fmt.Errorf("the header's %s takes %d bytes, over the limit of %d", s.key, len(value), logformat.MaxLineBytes/2)
 		}
 		if value != "" {
 			text = fmt.Appendf(text, "# %s=%s\n", s.key, value)
@@ -110,44 +112,38 @@ type preamble struct {
 	seen []string
 }
 
-// add takes a comment from above the rows, and reports whether it was one of ours.
-func (p *preamble) add(in *lines) (bool, error) {
-	if match := formatPattern.FindSubmatch(in.text); match != nil {
-		if string(match[1]) != format {
-			return true, in.errorf("the trace is in format %s, and this release reads format %s; upgrade tickproof", quote(match[1]), format)
-		}
-		p.ours = true
-		return true, nil
+// add takes a comment. Those above the rows may be settings.
+func (p *preamble) add(comment []byte, amongRows bool) (warning string, err error) {
+	version := formatPattern.FindSubmatch(comment)
+	key, value := "", ""
+	if match := settingPattern.FindSubmatch(comment); match != nil {
+		key, value = strings.ToLower(string(match[1])), string(match[2])
 	}
-	match := settingPattern.FindSubmatch(in.text)
-	if match == nil {
-		return false, nil
-	}
-	key, settings := strings.ToLower(string(match[1])), p.list()
+	settings := p.list()
 	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
 	switch {
-	case !p.ours && i < 0:
-		return false, nil
+	case amongRows && (version != nil || p.ours && i >= 0):
+		return "", fmt.Errorf("%s is among the rows; keep one trace in a file, with its # lines on top", logformat.Quote(comment))
+	case amongRows:
+	case version != nil && string(version[1]) != format:
+		return "", fmt.Errorf("the trace is in format %s, and this release reads format %s; upgrade tickproof", logformat.Quote(version[1]), format)
+	case version != nil:
+		p.ours = true
+	case !p.ours && i >= 0:
+		return fmt.Sprintf("this %s is ignored; to have it count, put the line %q above it", key, formatLine), nil
 	case !p.ours:
-		in.warnf("this %s is ignored; to have it count, put the line %q above it", key, formatLine)
+	case key == "":
+		return logformat.Quote(comment) + ` is taken as a comment; a setting is written as "# key=value"`, nil
 	case i < 0:
-		return true, in.errorf("unknown setting %s; remove it, or use one of %s", quote(key), keys(settings))
+		return "", fmt.Errorf("unknown setting %s; remove it, or use one of %s", logformat.Quote(key), keys(settings))
 	case slices.Contains(p.seen, key):
-		return true, in.errorf("%s is set twice; remove one", key)
-	case settings[i].set(string(match[2])) != nil:
-		return true, in.errorf("%s is %s; write %s", key, quote(match[2]), settings[i].want)
+		return "", fmt.Errorf("%s is set twice; remove one", key)
+	case settings[i].set(value) != nil:
+		return "", fmt.Errorf("%s is %s; write %s", key, logformat.Quote(value), settings[i].want)
 	default:
 		p.seen = append(p.seen, key)
 	}
-	return true, nil
-}
-
-// claims reports whether add would act on a comment.
-func (p *preamble) claims(comment []byte) bool {
-	if match := settingPattern.FindSubmatch(comment); match != nil && p.ours {
-		return slices.ContainsFunc(p.list(), func(s setting) bool { return strings.EqualFold(s.key, string(match[1])) })
-	}
-	return formatPattern.Match(comment)
+	return "", nil
 }
 
 func keys(settings []setting) string {

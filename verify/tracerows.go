@@ -81,7 +81,7 @@ func (a *rowsAhead) complete(s trace.Sample) trace.Sample {
 	case faults.Counter:
 		step = a.recorded.Counted(a.last.Counter, s.Counter, 0)
 	default:
-		step = s.Wall.Sub(a.last.Wall)
+		step = arith.Sub(s.Wall.Sub(a.last.Wall), s.Stepped)
 	}
 	a.last, a.forward = s, arith.Add(a.forward, max(0, step))
 	if a.header.NoCounter {

@@ -97,16 +97,29 @@ func sayMachine(result *report.Result, t *replay.Trace) {
 	for _, f := range slices.DeleteFunc(slices.Clone(t.Scenario.Faults), isWrap) {
 		named = append(named, scenario.Describe(f))
 	}
-	if total := int64(len(named)) + t.Omitted; total == 0 {
-		result.Say(report.Good, fmt.Sprintf("This trace shows nothing wrong with the machine's clocks, in %s.", text.Rounded(t.Length)))
-	} else {
+	injected := t.Header.Injected != ""
+	switch total := int64(len(named)) + t.Omitted; {
+	case total > 0 && injected:
+		result.Say(report.Alert, fmt.Sprintf("This trace shows %s: %s.", count(total, "fault"), enumerate(named, t.Omitted)))
+	case total > 0:
 		result.Say(report.Alert, fmt.Sprintf("This trace shows %s of the machine's clocks: %s.", count(total, "fault"), enumerate(named, t.Omitted)))
+	case injected:
+		result.Say(report.Remark, fmt.Sprintf("This trace shows no fault, in %s.", text.Rounded(t.Length)))
+	case t.Rows == 1:
+		result.Say(report.Remark, "This trace has one row, which can show nothing of the machine's clocks.")
+	case t.HasOneClock():
+		result.Say(report.Remark, fmt.Sprintf("This trace shows no step back of the %s, in %s. Other faults need a second clock to show.", t.Reference(), text.Rounded(t.Length)))
+	default:
+		result.Say(report.Good, fmt.Sprintf("This trace shows nothing wrong with the machine's clocks, in %s.", text.Rounded(t.Length)))
+	}
+	if t.BackAtLeast > 0 {
+		result.Say(report.Remark, fmt.Sprintf("No second clock measures its steps, so the %s went back by at least %s, unless the rows are out of order.", t.Reference(), text.Duration(t.BackAtLeast)))
 	}
 	if t.Omitted > 0 {
 		result.Say(report.Remark, fmt.Sprintf("The last %s had to be left out of the list and of the scenario.", count(t.Omitted, "fault")))
 	}
-	if t.Header.Injected != "" {
-		result.Say(report.Remark, "The faults of "+t.Header.Injected+" were injected as it was recorded, so they are not the machine's own.")
+	if injected {
+		result.Say(report.Remark, "The faults of "+t.Header.Injected+" were injected as it was recorded, so it says nothing about the machine's own clocks.")
 	}
 }
 

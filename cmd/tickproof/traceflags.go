@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"time"
+	_ "time/tzdata" // Windows has no database of its own
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,11 +35,36 @@ func (f *traceFlags) register(cmd *cobra.Command) {
 	addDuration(cmd, &f.options.TickStep, named("tick-step"), "the most by which a log's tick lags (default 16.625ms)")
 	flags.Var(wholeUnitFlag{durationFlag{&f.options.WallUnit}}, named("wall-unit"), "what one unit of a log's wall clock is worth (default guessed)")
 	addDuration(cmd, &f.options.WallStep, named("wall-step"), "the most by which a log's wall clock lags (default 16.625ms)")
-	flags.StringVar(&f.options.WallColumn, named("wall-column"), "", "a log's wall clock: a column's `name` or number, or two as sec+nsec")
+	flags.StringVar(&f.options.WallColumn, named("wall-column"), "", "a log's wall clock: a column's `name` or number, two as sec+nsec, or none")
 	flags.StringVar(&f.options.CounterColumn, named("counter-column"), "", "the `name` or number of its counter, or monotonic clock")
 	flags.StringVar(&f.options.TickColumn, named("tick-column"), "", "the `name` or number of its tick")
 	flags.StringVar(&f.options.TickAfterColumn, named("tick-after-column"), "", "the `name` or number of its tick after the counter")
 	flags.StringVar(&f.options.CoreColumn, named("core-column"), "", "the `name` or number of its core column")
+	flags.StringVar(&f.options.DateOrder, named("date-order"), "", "the `order` in a log's dates such as 01/02/2024: dmy, mdy or ymd")
+	flags.Var(&zoneFlag{options: &f.options}, named("zone"), "the zone of a log's dates, as Europe/Berlin or +08:00 (default UTC)")
+	flags.IntVar(&f.options.Year, named("year"), 0, "the year in which a log begins, if its dates have none (default 2025)")
+}
+
+// A zoneFlag takes a name from the time zone database, or an offset.
+type zoneFlag struct {
+	options *trace.Options
+	text    string
+}
+
+func (*zoneFlag) Type() string     { return "zone" }
+func (f *zoneFlag) String() string { return f.text }
+
+func (f *zoneFlag) Set(name string) (err error) {
+	f.text = name
+	if offset, err := time.Parse("-07:00", name); err == nil {
+		_, east := offset.Zone()
+		f.options.Zone = time.FixedZone(name, east)
+		return nil
+	}
+	if f.options.Zone, err = time.LoadLocation(name); err != nil {
+		return errors.New("give a name from the time zone database, such as Europe/Berlin, or an offset such as +08:00")
+	}
+	return nil
 }
 
 // A tickUnitFlag keeps a fraction of a nanosecond.
@@ -71,7 +98,8 @@ func (f *traceFlags) open(name string) (replay.Input, error) {
 		if !f.flags.Changed(flag) {
 			continue
 		}
-		if given = flag; f.flags.Lookup(flag).Value.String() == "0" {
+		given = flag
+		if f.flags.Lookup(flag).Value.String() == "0" {
 			return replay.Input{}, fmt.Errorf("--%s must be above 0", flag)
 		}
 	}

@@ -16,10 +16,11 @@ import (
 
 // A Report is diagnose.Report, which says what its fields mean.
 type Report struct {
-	Rows     int64
-	Length   time.Duration
-	Scenario scenario.Scenario
-	Omitted  int64
+	Rows        int64
+	Length      time.Duration
+	Scenario    scenario.Scenario
+	Omitted     int64
+	BackAtLeast time.Duration
 }
 
 // An Analysis names the faults in samples that come one at a time.
@@ -32,6 +33,7 @@ type Analysis struct {
 
 	rows        int64
 	first, last row
+	stepped     time.Duration // what the steps that were told of have added to the wall clock
 }
 
 // Trusted returns the clock that stands in for true time in a trace: the tick
@@ -51,7 +53,8 @@ func NewAnalysis(h trace.Header) *Analysis {
 	a := &Analysis{header: h, clocks: unwrap.Clocks{Frequency: h.Frequency, Traits: h.Traits}}
 	switch trusted := Trusted(h); {
 	case !h.NoCounter && !h.NoTick:
-		if a.both = newFinder(h); h.HasWall() {
+		a.both = newFinder(h)
+		if h.HasWall() {
 			a.views = []*view{newView(h, faults.Wall, faults.Counter), newView(h, faults.Wall, faults.Tick)}
 		}
 	case !h.HasWall() || trusted == faults.Wall:
@@ -67,7 +70,8 @@ func NewAnalysis(h trace.Header) *Analysis {
 // Add takes the next sample, whose tick may be known to be late, by up to so much
 // more than its step allows. That is then no fault.
 func (a *Analysis) Add(s trace.Sample, late time.Duration) {
-	if a.rows++; a.rows == 1 {
+	a.rows++
+	if a.rows == 1 {
 		a.first.Sample, a.last.Sample = s, s
 	}
 	if a.both != nil {
@@ -84,13 +88,32 @@ func (a *Analysis) Add(s trace.Sample, late time.Duration) {
 	r.counts = a.last.counts + a.clocks.Counts(a.last.Counter, s.Counter, ticked)
 	r.elapsed[faults.Counter] = arith.SignedDuration(r.counts, a.header.Frequency)
 	r.elapsed[faults.Tick] = a.last.elapsed[faults.Tick] + ticked
-	r.elapsed[faults.Wall] = s.Wall.Sub(a.first.Wall)
-	if a.last = r; a.both != nil && s.Wall.IsZero() {
+	r.elapsed[faults.Wall] = arith.Sub(s.Wall.Sub(a.first.Wall), a.stepped)
+	if s.Stepped != 0 && Trusted(a.header) == faults.Wall {
+		a.takeOutStep(&r)
+	}
+	a.last = r
+	if a.both != nil && s.Wall.IsZero() {
 		return // this row's wall clock was damaged
 	}
 	for _, v := range a.views {
 		v.add(r)
 	}
+}
+
+// takeOutStep names a step that a time service told of, and leaves the row as it
+// would have been without it. Dates are coarse, so that may not be before the last.
+func (a *Analysis) takeOutStep(r *row) {
+	shown, last := r.elapsed[faults.Wall], a.last.elapsed[faults.Wall]
+	gap := max(0, arith.Sub(arith.Sub(shown, last), r.Stepped))
+	if a.rows == 1 {
+		gap = 0
+	}
+	r.elapsed[faults.Wall] = arith.Add(last, gap)
+	a.stepped = arith.Add(a.stepped, arith.Sub(shown, r.elapsed[faults.Wall]))
+	v := a.views[0]
+	v.namer.keep(faults.Leap{At: min(arith.Add(v.forward, gap), horizon), By: r.Stepped})
+	v.firstStep = cmp.Or(v.firstStep, a.rows)
 }
 
 // FirstLie returns the first row, from 1, in which the [Trusted] clock may be
@@ -99,7 +122,7 @@ func (a *Analysis) FirstLie() int64 {
 	if a.both != nil {
 		return a.both.namer.firstLie()
 	}
-	return cmp.Or(a.views[0].firstStepBack, a.views[0].namer.firstLie())
+	return cmp.Or(a.views[0].firstStep, a.views[0].namer.firstLie())
 }
 
 // Finish ends the analysis, which must have had a sample.
@@ -112,6 +135,7 @@ func (a *Analysis) Finish() Report {
 		found, r.Omitted = a.withWallFaults(found)
 	} else {
 		lead, found, r.Length = a.likeliestView()
+		r.BackAtLeast = a.views[0].longestBack
 	}
 	r.Omitted += lead.namer.omitted
 	reads := lead.schedule.reads(a.rows, r.Length, a.header.Traits.TickStep)
@@ -130,7 +154,7 @@ func (a *Analysis) withWallFaults(found []faults.Fault) (all []faults.Fault, omi
 		v = a.views[1]
 	}
 	named, _ := v.finish()
-	return append(found, slices.DeleteFunc(named, func(f faults.Fault) bool { return clockOf(f) != faults.Wall })...), v.namer.omitted
+	return append(found, slices.DeleteFunc(named, func(f faults.Fault) bool { return ClockOf(f) != faults.Wall })...), v.namer.omitted
 }
 
 // likeliestView trusts the wall clock over the counter only where the counter's
@@ -149,11 +173,11 @@ func (a *Analysis) likeliestView() (*finder, []faults.Fault, time.Duration) {
 func isMigrate(f faults.Fault) bool { return f.Kind() == faults.Migrate{}.Kind() }
 
 func harmsCounter(f faults.Fault) bool {
-	return clockOf(f) == faults.Counter && f.Kind() != faults.Wrap{}.Kind()
+	return ClockOf(f) == faults.Counter && f.Kind() != faults.Wrap{}.Kind()
 }
 
-// clockOf returns the clock of any fault that this package names.
-func clockOf(f faults.Fault) faults.Clock {
+// ClockOf returns the clock of any fault that this package names.
+func ClockOf(f faults.Fault) faults.Clock {
 	switch f := f.(type) {
 	case faults.Leap:
 		return f.Clock

@@ -28,7 +28,8 @@ type view struct {
 
 	// A clock alone is held against its own steps forward, so only steps back show.
 	before, forward time.Duration
-	firstStepBack   int64
+	longestBack     time.Duration
+	firstStep       int64
 }
 
 func newView(h trace.Header, judged, trusted faults.Clock) *view {
@@ -45,7 +46,8 @@ func newView(h trace.Header, judged, trusted faults.Clock) *view {
 		shown.Traits.TickStep = min(arith.Add(h.WallStep, arith.Duration(1, h.Frequency)), anyLag)
 	}
 	v := &view{finder: newFinder(shown), judged: judged, trusted: trusted}
-	if v.excusesDelays = true; judged == trusted {
+	v.excusesDelays = true
+	if judged == trusted {
 		v.timeUnit = time.Microsecond
 	}
 	return v
@@ -58,9 +60,10 @@ func (v *view) add(r row) {
 	}
 	now := r.elapsed[v.trusted]
 	if v.judged == v.trusted {
-		if now < v.before && v.firstStepBack == 0 {
-			v.firstStepBack = v.next.row + 1
+		if now < v.before && v.firstStep == 0 {
+			v.firstStep = v.next.row + 1
 		}
+		v.longestBack = max(v.longestBack, arith.Sub(v.before, now))
 		v.forward, v.before = arith.Add(v.forward, max(0, arith.Sub(now, v.before))), now
 		now = v.forward
 	}

@@ -37,6 +37,10 @@ type Report struct {
 	// faults found, in order of time. It is always valid.
 	Scenario scenario.Scenario
 	Omitted  int64 // faults found past the first 1,000, and left out
+
+	// BackAtLeast is the longest step back from row to row in a trace of one clock,
+	// but for those that a time service told of. The time between the rows comes on top.
+	BackAtLeast time.Duration
 }
 
 // Trace reads rows to their end, and names their faults. Its only errors are

@@ -23,6 +23,12 @@ type Trace struct {
 	options trace.Options
 }
 
+// HasOneClock reports whether nothing in the trace can check its clock.
+func (t *Trace) HasOneClock() bool {
+	h := t.Header
+	return h.NoCounter && h.NoTick || (h.NoCounter || h.NoTick) && !h.HasWall()
+}
+
 // Reference names the clock that timers are judged against.
 func (t *Trace) Reference() string {
 	clock := diagnosis.Trusted(t.Header)

@@ -1,0 +1,223 @@
+package logformat
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/sample"
+	"github.com/tickproof/tickproof/source"
+)
+
+// splitRoundedPattern finds a rounded value whose decimal comma was taken for a separator.
+var splitRoundedPattern = regexp.MustCompile(`\b\d,\d+[eE]\+\d+`)
+
+var errMissing = errors.New("is missing")
+
+// A tally counts the lines that one warning is about.
+type tally struct{ count, first, last int64 }
+
+func (t *tally) add(counts bool, line int64) {
+	if counts && line != t.last {
+		t.count, t.last = t.count+1, line
+		if t.count == 1 {
+			t.first = line
+		}
+	}
+}
+
+func (t *tally) warn(in *lines, what string) {
+	if t.count > 0 {
+		in.opts.Warn(in.at(t.first, fmt.Errorf("%s (%d in all)", what, t.count)).Error())
+	}
+}
+
+// Read returns the next sample, or io.EOF. It must not be called after an error.
+func (l *Log) Read() (s sample.Sample, err error) {
+	if l.prose {
+		s, err = l.nextMessage()
+	} else {
+		s, err = l.next()
+	}
+	if errors.Is(err, io.EOF) {
+		l.lacking.warn(l.in, "a record that lacks a clock is passed over")
+		l.undated.warn(l.in, "a wall clock that cannot be read is left out of its row")
+		l.early.warn(l.in, fmt.Sprintf("a line up to %v behind the one above is taken to be written out of order, and passed over; %s sets that limit",
+			l.wallStep, l.opts.Name("WallStep")))
+	}
+	return s, err
+}
+
+// nextRecord moves to the next record, and cuts it into cells.
+func (l *Log) nextRecord() (err error) {
+	if l.labels != nil {
+		return l.nextLabelled()
+	}
+	if err := l.in.advance(); err != nil {
+		return err
+	}
+	if l.cells, err = l.split(l.cells, l.in.text); err == nil {
+		err = l.check(l.cells)
+	}
+	return l.in.at(l.in.number, err)
+}
+
+// next returns the sample in the next record that has every clock.
+func (l *Log) next() (s sample.Sample, err error) {
+	for {
+		l.cells = l.cells[:0]
+		if err = l.nextRecord(); err != nil && (l.labels != nil || len(l.cells) == 0 && !errors.Is(err, errOpenQuote)) {
+			return s, err
+		}
+		if err == nil {
+			s, err = l.sample()
+		}
+		if !errors.Is(err, errMissing) || !l.in.ended {
+			break
+		}
+		l.lacking.add(true, l.in.number)
+	}
+	if err != nil {
+		return sample.Sample{}, l.refuse(err)
+	}
+	last := l.lastUsed(true)
+	if !l.in.ended && last < len(l.cells) && !l.looksWhole(last, s) {
+		if l.columns[Wall].index != last || !l.spare(Wall) {
+			return sample.Sample{}, l.dropLast(l.in.number, l.in.text)
+		}
+		s.Wall = time.Time{}
+	}
+	l.undated.add(l.columns[Wall].present() && l.spare(Wall) && s.Wall.IsZero(), l.in.number)
+	if l.local && l.rows > 0 && l.maySeeSummerTime(s) {
+		return sample.Sample{}, l.in.errorf("the date, which has no zone, moves as if summer time began or ended; give the zone with %s, as in Europe/Berlin or UTC", l.opts.Name("Zone"))
+	}
+	l.above, l.last, l.rows = append(l.above[:0], l.cells[min(last, len(l.cells)-1)]...), s, l.rows+1
+	return s, nil
+}
+
+// sample returns the values in the record. A spare wall clock that cannot be read is left zero.
+func (l *Log) sample() (s sample.Sample, err error) {
+	s.Core = sample.NoCore
+	for r := range roleCount {
+		c := &l.columns[r]
+		if !c.present() {
+			continue
+		}
+		switch r {
+		case Wall:
+			s.Wall, err = l.wall(c)
+		case Tick:
+			s.Tick, err = l.monotonic(r)
+			s.TickAfter = s.Tick
+		case Counter:
+			s.Counter, err = l.monotonic(r)
+		case TickAfter:
+			s.TickAfter, err = l.monotonic(r)
+		default:
+			s.Core, err = l.core(c)
+		}
+		if err != nil && r == Wall && l.spare(Wall) {
+			s.Wall = time.Time{}
+		} else if err != nil && isMissing(c.text(l.cells)) {
+			return s, errMissing
+		} else if err != nil {
+			return s, l.in.errorf("the %s %s %w", roles[r].name, Quote(c.text(l.cells)), err)
+		}
+	}
+	return s, nil
+}
+
+func (l *Log) wall(c *column) (time.Time, error) {
+	if c.dates {
+		return l.calendar.read(c.text(l.cells))
+	}
+	nanos, err := c.duration(l.cells)
+	return time.Unix(0, int64(nanos)).UTC(), err
+}
+
+// monotonic returns a counter or a tick, taking a negative one as two's complement.
+func (l *Log) monotonic(r Role) (value uint64, err error) {
+	c, mask := &l.columns[r], arith.Mask(l.bits[r])
+	var n number
+	if c.worth == 0 {
+		n, err = c.counts(l.cells[c.index])
+	} else {
+		var nanos time.Duration
+		nanos, err = c.duration(l.cells)
+		n = number{whole: uint64(nanos.Abs()), negative: nanos < 0}
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case n.negative && n.whole <= mask/2+1:
+		return -n.whole & mask, nil
+	case n.negative || n.whole > mask:
+		return 0, fmt.Errorf("does not fit in %d bits; give its width with %s", l.bits[r], l.opts.Name(roles[r].bitsOption))
+	}
+	return n.whole, nil
+}
+
+func (l *Log) core(c *column) (int, error) {
+	switch n, err := c.counts(l.cells[c.index]); {
+	case err == nil && !n.negative && n.whole < source.MaxCores:
+		return int(n.whole), nil
+	case err == nil && n.negative && n.whole == 1 || l.in.ended && isMissing(l.cells[c.index]):
+		return sample.NoCore, nil
+	}
+	return 0, fmt.Errorf("is not a number from 0 to %d; choose another column, or %q, with %s", source.MaxCores-1, none, l.opts.column(Core))
+}
+
+// maySeeSummerTime reports whether a change of summer time could be all that s shows.
+func (l *Log) maySeeSummerTime(s sample.Sample) bool {
+	step := s.Wall.Sub(l.last.Wall)
+	odd := -time.Hour-l.wallStep < step && step < -l.wallStep
+	if l.columns[Counter].worth != 0 {
+		odd = ((step - time.Duration(s.Counter-l.last.Counter)).Abs() - time.Hour).Abs() < time.Minute
+	}
+	return odd && maySpanSummerTime(l.last.Wall, s.Wall)
+}
+
+// refuse returns the error for a bad row, or io.EOF if it is a last line cut short.
+func (l *Log) refuse(err error) error {
+	if slices.EqualFunc(l.cells, l.names, func(cell []byte, name string) bool { return string(cell) == name }) {
+		return l.in.errorf("the header is repeated, as when two runs write to one log; keep one run in a file")
+	}
+	if cell := splitRoundedPattern.Find(l.in.text); cell != nil && len(l.cells) > len(l.names) {
+		return l.in.errorf("the value %s %w", Quote(cell), errRounded)
+	}
+	is := func(causes ...error) bool {
+		return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+	}
+	number, text := l.in.number, bytes.Clone(l.in.text)
+	if !l.in.ended && !is(errRounded) || is(errShortRow, errOpenQuote) && errors.Is(l.in.advance(), io.EOF) {
+		return l.dropLast(number, text)
+	}
+	return err
+}
+
+// looksWhole judges a last line that parses but has no line end. A cut and an editor
+// can leave the same bytes, so where there is doubt there is a warning.
+func (l *Log) looksWhole(last int, s sample.Sample) bool {
+	cell := l.cells[last]
+	end := bytes.LastIndex(l.in.text, cell)
+	if end < 0 || len(bytes.Trim(l.in.text[end+len(cell):], "0123456789.,:")) > 0 {
+		return true // something follows the last value
+	}
+	// A time that is written to the same length is whole, even if it has stepped back.
+	counts := slices.ContainsFunc(l.columns[:], func(c column) bool { return c.index == last && c.worth == 0 && !c.dates })
+	if len(cell) < len(l.above) || counts && len(cell) == len(l.above) && bytes.Compare(cell, l.above) < 0 || s.TickAfter < s.Tick {
+		return false
+	}
+	l.in.warnf("the last line has no line end, but looks whole and is kept; if %s is cut short, remove the line", Quote(cell))
+	return true
+}
+
+func (l *Log) dropLast(number int64, text []byte) error {
+	l.opts.Warn(l.in.at(number, fmt.Errorf("the last line, %s, looks cut short and is dropped", Quote(text))).Error())
+	return io.EOF
+}

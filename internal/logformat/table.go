@@ -1,0 +1,285 @@
+package logformat
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+const (
+	maxColumns = 1024
+	// separators are tried in this order. The space stands for any run of spaces and tabs.
+	separators = ",;\t| "
+)
+
+var (
+	errOpenQuote = errors.New("a quote is not closed; a cell may not span lines")
+	errShortRow  = errors.New("the row is cut short")
+	errTooWide   = fmt.Errorf("the line is over the limit of %d columns; remove the ones that are not needed", maxColumns)
+
+	// A time of day, or a key of JSON, is in no header.
+	notHeader = regexp.MustCompile(`\d:\d\d|":`)
+	// Aligned columns are two spaces or more apart, and their names may have single ones.
+	alignment  = regexp.MustCompile(`\s{2,}|\t`)
+	spacedUnit = regexp.MustCompile(`\s+([(\[])`)
+)
+
+// split returns a line's cells, without their quotes and padding, in place of those
+// given. Unlike encoding/csv it does not allocate, and can split at runs of spaces.
+func (l *layout) split(cells [][]byte, line []byte) ([][]byte, error) {
+	if l.numbered {
+		line = bytes.Trim(line, "()[] ") // a tuple or a list
+	}
+	if l.separator == ' ' {
+		line = bytes.TrimSpace(line)
+	}
+	for cells = cells[:0]; len(cells) < maxColumns; {
+		for len(line) > 0 && (line[0] == ' ' || line[0] == '\t' && l.separator != '\t') {
+			line = line[1:]
+		}
+		end, err := cellEnd(line, l.separator)
+		if err != nil {
+			return cells, err
+		}
+		cell := bytes.TrimSpace(line[:end])
+		if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
+			cell = bytes.TrimSpace(cell[1:last])
+		}
+		cells = append(cells, cell)
+		if end == len(line) {
+			return cells, nil
+		}
+		line = line[end+1:]
+	}
+	return cells, errTooWide
+}
+
+// cellEnd returns the length of the first cell of a line.
+func cellEnd(line []byte, separator byte) (i int, err error) {
+	if separator == ' ' {
+		_, i = scanDate(line) // its own spaces do not part it
+	}
+	// A doubled quote closes one quoted run and opens the next.
+	for i < len(line) && line[i] == '"' {
+		length := bytes.IndexByte(line[i+1:], '"')
+		if length < 0 {
+			return 0, errOpenQuote
+		}
+		i += length + 2
+	}
+	for i < len(line) && line[i] != separator && (line[i] != '\t' || separator != ' ') {
+		i++
+	}
+	return i, nil
+}
+
+// check reports why a row's cells cannot be matched with the header's.
+func (l *layout) check(cells [][]byte) error {
+	needed := l.lastUsed(!l.spare(Wall)) + 1
+	if l.separator == ' ' {
+		// Spaces leave no mark of a missing cell, and a note at the end may hold many.
+		if len(cells) >= len(l.names) && needed < len(l.names) {
+			return nil
+		}
+		needed = len(l.names)
+	}
+	if len(cells) < needed {
+		return fmt.Errorf("%w, with %d of the header's %d columns; mend or remove it", errShortRow, len(cells), len(l.names))
+	}
+	if slices.ContainsFunc(cells[min(len(cells), len(l.names)):], func(cell []byte) bool { return len(cell) > 0 }) {
+		return fmt.Errorf("the row has %d columns and the header has %d; name them all, and quote any value that holds %q",
+			len(cells), len(l.names), l.separator)
+	}
+	return nil
+}
+
+func (l *layout) lastUsed(withWall bool) (last int) {
+	for r := range roleCount {
+		if r != Wall || withWall {
+			last = max(last, l.columns[r].index, l.columns[r].rest)
+		}
+	}
+	return last
+}
+
+// findHeader returns the table whose header names so many clocks, and any flaw in
+// it. A title can name clocks too, so the header is the last line to do so before
+// the first row. If no row follows, the table is nil and the flaw is only likely.
+func findHeader(in *lines, opts *Options, clocks int) (table *layout, flaw error) {
+	for line := range in.head(0) {
+		text, comment := in.comment()
+		if !comment && table != nil && table.takeFirstRow(line) {
+			table.firstRow = in.number
+			return table, cmp.Or(in.at(table.header, table.err), flaw)
+		}
+		// gnuplot and NumPy put the header in a comment.
+		if comment && (table != nil && !in.isComment(table.header) || bytes.ContainsRune(text, '=')) {
+			continue
+		}
+		if !comment {
+			text = line
+		}
+		switch l := headerLayout(text, opts); {
+		case l != nil && (l.clocks() >= clocks || errors.Is(l.err, errTooWide)):
+			l.header = in.number
+			table, flaw = l, in.at(l.header, l.err)
+		case !comment && table != nil && bytes.ContainsAny(line, "0123456789"):
+			flaw = cmp.Or(flaw, in.errorf("%s is not a row of numbers; mend it, or put # before it", Quote(line)))
+		}
+	}
+	if table != nil && in.atEnd {
+		flaw = cmp.Or(flaw, errNoRows(in))
+	}
+	return nil, flaw
+}
+
+// headerLayout reads a line as a header, with the separator that finds the most
+// clocks. It returns nil for a line that holds values, with labels or without.
+func headerLayout(line []byte, opts *Options) (best *layout) {
+	if notHeader.Match(line) {
+		return nil
+	}
+	try := func(separator byte, line []byte, cutAt byte) {
+		l := &layout{opts: opts, separator: cutAt}
+		cells, err := l.split(nil, line)
+		if len(cells) == 1 && separator != ' ' && bytes.ContainsAny(cells[0], separators) {
+			return // another separator is meant
+		}
+		for _, cell := range cells {
+			l.names = append(l.names, string(cell))
+		}
+		l.separator = separator
+		l.choose(nil)
+		for i, cell := range cells {
+			if (l.uses(i) || separator == ' ') && isValue(cell) && !slices.Contains(opts.Columns[:], l.names[i]) {
+				return
+			}
+		}
+		if errors.Is(err, errTooWide) {
+			best, l.err = l, err
+		} else if best == nil || l.clocks() > best.clocks() {
+			best = l
+		}
+	}
+	trimmed := bytes.TrimSpace(line)
+	for _, separator := range []byte(separators) {
+		switch {
+		case separator == '\t' && bytes.Contains(trimmed, []byte("\t\t")) && !bytes.Contains(line, []byte(" ")):
+			// The tabs are there to align, and their number will vary.
+		case separator == ' ':
+			try(' ', alignment.ReplaceAll(trimmed, []byte("\t")), '\t')
+			try(' ', spacedUnit.ReplaceAll(line, []byte("$1")), ' ')
+		default:
+			try(separator, line, separator)
+		}
+	}
+	return best
+}
+
+// takeFirstRow reports whether a line is meant as a row, sound or not. If so, its
+// values have the last word on what the header means.
+func (l *layout) takeFirstRow(line []byte) bool {
+	cells, _ := l.split(nil, line) // the row's reader reports the error
+	// Between spaces a date is one cell, though the header may have two names for it.
+	i := slices.IndexFunc(cells, isDate)
+	if l.separator == ' ' && 0 <= i && i+1 < len(l.names) && fold(l.names[i]) == "date" &&
+		(fold(l.names[i+1]) == "time" || len(cells) < len(l.names) && !l.uses(i+1)) {
+		l.names = slices.Delete(l.names, i+1, i+2)
+		l.choose(nil)
+	}
+	if !l.fits(cells) {
+		return false
+	}
+	l.choose(cells)
+	return true
+}
+
+// fits reports whether the clocks' cells hold something like values.
+func (l *layout) fits(cells [][]byte) bool {
+	values := 0
+	for r := range clockCount {
+		if c := l.columns[r]; c.present() && c.index < len(cells) && (isValue(cells[c.index]) || isValue(c.text(cells)) || r == Wall && hasTimeOfDay(cells[c.index])) {
+			values++
+		}
+	}
+	return values > 0 && len(cells) >= min(len(l.names), 2) && (l.separator != ' ' && !l.numbered || values == l.clocks() || !l.numbered && len(cells) == len(l.names))
+}
+
+func (l *layout) rowsIn(in *lines) (rows int) {
+	for line := range in.head(l.firstRow - 1) {
+		if cells, _ := l.split(nil, line); l.fits(cells) && l.check(cells) == nil {
+			rows++
+		}
+	}
+	return rows
+}
+
+// findNumbered returns the table with no header that the most lines fit, or nil.
+func findNumbered(in *lines, opts *Options) (best *layout) {
+	var tables []*layout // the first of each width
+	for line := range in.head(0) {
+		l := numberedLayout(line, opts)
+		if _, comment := in.comment(); !comment && l != nil && !slices.ContainsFunc(tables, func(t *layout) bool { return len(t.names) == len(l.names) }) {
+			l.firstRow, l.err = in.number, in.at(in.number, l.err)
+			tables = append(tables, l)
+		}
+	}
+	for _, l := range tables {
+		l.seen = l.rowsIn(in)
+		if best == nil || l.seen > best.seen {
+			best = l
+		}
+	}
+	return best
+}
+
+// numberedLayout reads a line as a row of a table with no header, or returns nil.
+func numberedLayout(line []byte, opts *Options) (best *layout) {
+	candidates := separators
+	switch {
+	case isDate(bytes.TrimSpace(line)):
+		candidates = " " // its comma is no separator
+	case bytes.ContainsRune(line, ',') && !bytes.ContainsAny(bytes.TrimSpace(line), separators[1:]):
+		candidates = "," // and this one is no decimal point
+	case bytes.Count(line, []byte(":")) == 1:
+		candidates += ":" // after the number of a row
+	}
+	asked := slices.ContainsFunc(opts.Columns[:], func(c string) bool { return c != "" && isDigit(c[0]) })
+	for _, separator := range []byte(candidates) {
+		l := &layout{opts: opts, separator: separator, numbered: true}
+		cells, err := l.split(nil, line)
+		l.names = make([]string, len(cells))
+		if err != nil || best != nil && len(cells) <= len(best.names) || !asked && !l.nameByValues(cells) {
+			continue
+		}
+		l.choose(cells)
+		if l.fits(cells) {
+			best = l
+		}
+	}
+	return best
+}
+
+// nameByValues takes a date, or failing that a Unix time, for the wall clock, and
+// the only other column for a monotonic one. It reports whether that is all there is.
+func (l *layout) nameByValues(cells [][]byte) bool {
+	all := l.describe(cells)
+	dated := slices.ContainsFunc(all, func(c column) bool { return c.role == Wall })
+	others := 0
+	for i, c := range all {
+		switch {
+		case i > 0 && all[i-1].rest == i:
+		case !isValue(c.text(cells)):
+			return false
+		case c.role == Wall || !dated && looksLikeDate(cells[i]) && (len(cells) > 1 || !l.opts.Counts):
+			l.names[i] = "wall"
+		default:
+			l.names[i] = "monotonic"
+			others++
+		}
+	}
+	return others <= 1
+}

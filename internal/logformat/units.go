@@ -1,0 +1,396 @@
+package logformat
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tickproof/tickproof/internal/text"
+	"github.com/tickproof/tickproof/source"
+)
+
+// guessRows is how many rows of a log show how its clocks are written.
+const guessRows = 1000
+
+// Given is what the options and a trace's own settings say of its clocks.
+type Given struct {
+	Format1            bool
+	Frequency          uint64
+	Traits             source.Traits
+	WallUnit, WallStep time.Duration
+}
+
+// A Clock is how a log's values of one are given in a sample.
+type Clock struct {
+	Present    bool
+	Times      bool          // they have been turned into nanoseconds; otherwise they are counts, as written
+	Unit       time.Duration // of a value as written; 0 for counts of no known length, and for dates
+	Resolution time.Duration // what the last digit of a time is worth, and any delay in logging it
+	Bits       int
+}
+
+// A guess is what the first rows show of one clock.
+type guess struct {
+	Clock
+	texts  [][]byte
+	values []float64 // as written, or NaN; dates, and values in parts or with their own unit, are in seconds
+	date   stamp     // the first
+
+	ownUnit    bool
+	fractional bool
+	places     int    // the most digits that any has after the point
+	ambiguous  []byte // a value whose mark may be a decimal point or separate thousands
+}
+
+// A guesser settles the notation of each column.
+type guesser struct {
+	*Log
+	Given
+	first   [][][]byte
+	guesses [clockCount]guess
+}
+
+// Settle works out how each clock is written, and says what it took them for.
+func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
+	g := guesser{Log: l, Given: given}
+	rows := guessRows
+	if given.Format1 && l.columns[Counter].rank == native && l.columns[Tick].rank == native && l.separator == ',' {
+		rows = 1 // a trace may be read as it is recorded
+	}
+	if g.first, err = l.peek(rows); err != nil {
+		return clocks, err
+	}
+	if l.unread != nil {
+		l.opts.Warn(l.in.name + ": " + l.unread.Error())
+	}
+	for r := range clockCount {
+		if l.columns[r].present() {
+			g.survey(r)
+		}
+	}
+	// A clock whose unit is known gives the others theirs, by its pace.
+	for r := range clockCount {
+		if !l.columns[r].present() {
+			continue
+		}
+		if err := g.settle(r); err != nil && r == Wall && l.spare(Wall) {
+			l.opts.Warn(fmt.Sprintf("%s: %v; the log is read without it", l.in.name, err))
+			l.columns[Wall], g.guesses[Wall] = noColumn, guess{}
+		} else if err != nil {
+			return clocks, fmt.Errorf("%s: %w", l.in.name, err)
+		}
+		clocks[r] = g.guesses[r].Clock
+	}
+	l.columns[TickAfter].notation = l.columns[Tick].notation
+	l.bits = [...]int{Tick: clocks[Tick].Bits, Counter: clocks[Counter].Bits, TickAfter: clocks[Tick].Bits}
+	if l.prose {
+		clocks[Wall].Resolution += writeDelay
+	}
+	l.wallStep = cmp.Or(given.WallStep, clocks[Wall].Resolution)
+	l.local = l.columns[Wall].dates && !g.guesses[Wall].date.zoned && l.opts.Zone == nil
+	g.account()
+	return clocks, nil
+}
+
+// peek returns the cells of the first records, and leaves them to be read again.
+// Errors can wait until then, and a row that may be cut short is no guide.
+func (l *Log) peek(most int) (first [][][]byte, err error) {
+	start := l.in.number
+	for len(first) < most && err == nil {
+		l.cells = nil
+		err = l.nextRecord()
+		if len(l.cells) > 0 && (first == nil && (err == nil || l.labels == nil) || err == nil && l.in.ended) {
+			first = append(first, l.cells)
+		}
+	}
+	l.in.number, l.in.keeping, l.progress = start, false, progress{}
+	if first != nil {
+		return first, nil
+	}
+	if errors.Is(err, io.EOF) {
+		return nil, errNoRows(l.in)
+	}
+	return nil, err
+}
+
+// survey notes what a column's first values have in common, and any unit that they,
+// its name or the options give.
+func (g *guesser) survey(r Role) {
+	c, s := &g.columns[r], &g.guesses[r]
+	s.Present, s.places = true, math.MinInt32
+	for _, row := range g.first {
+		if text := c.text(row); !isMissing(text) {
+			s.texts = append(s.texts, text)
+		}
+	}
+	if len(s.texts) > 0 {
+		c.dates, s.ownUnit = r == Wall && isDate(s.texts[0]), hasOwnUnit(s.texts[0])
+	}
+	// A column of padded digits is hexadecimal too, if its neighbour is.
+	c.hex = g.looksHex(r) || len(s.texts) > 0 && hexPattern.Match(s.texts[0]) && s.texts[0][0] == '0' && (g.looksHex(Counter) || g.looksHex(Tick))
+	switch {
+	case c.dates:
+		g.surveyDates(s)
+	case c.rest != absent || s.ownUnit:
+		s.Unit, c.worth = time.Second, time.Second
+		if c.rest != absent && c.restUnit == 0 {
+			c.restUnit = time.Microsecond
+			if slices.ContainsFunc(g.first, func(row [][]byte) bool { return c.rest < len(row) && len(row[c.rest]) > 6 }) {
+				c.restUnit = time.Nanosecond
+			}
+		}
+	default:
+		s.surveyNumbers(c)
+	}
+	calendar := g.calendar
+	for _, row := range g.first {
+		s.values = append(s.values, c.roughly(row, &calendar))
+	}
+	s.Unit = cmp.Or(s.Unit, g.statedUnit(r))
+}
+
+// looksHex reports whether too many values have letters to be slips of the hand.
+func (g *guesser) looksHex(r Role) bool {
+	lettered := 0
+	for _, row := range g.first {
+		if c := g.columns[r]; c.present() && bytes.ContainsAny(c.text(row), "abcdefABCDEF") && hexPattern.Match(c.text(row)) {
+			lettered++
+		}
+	}
+	return lettered >= max(min(2, len(g.first)), len(g.first)/4)
+}
+
+func (g *guesser) surveyDates(s *guess) {
+	s.date, _ = scanDate(s.texts[0])
+	s.Resolution = s.date.resolution
+	for _, text := range s.texts {
+		if date, length := scanDate(text); length > 0 {
+			g.calendar.learn(date)
+			s.Resolution = min(s.Resolution, date.resolution)
+		}
+	}
+}
+
+func (s *guess) surveyNumbers(c *column) {
+	var certain, markless bool
+	for _, text := range s.texts {
+		n, err := c.number(text)
+		if err != nil {
+			continue
+		}
+		s.places, s.fractional = max(s.places, n.places), s.fractional || n.fractional()
+		certain, markless = certain || n.fractional() && !n.ambiguous, markless || n.places == 0
+		if n.ambiguous && s.ambiguous == nil {
+			s.ambiguous = text
+		}
+	}
+	if certain || !markless && !bytes.ContainsRune(s.ambiguous, ',') {
+		s.ambiguous = nil
+	}
+}
+
+func (c *column) roughly(row [][]byte, calendar *calendar) float64 {
+	if c.dates {
+		if date, err := calendar.read(c.text(row)); err == nil {
+			return float64(date.Unix()) + float64(date.Nanosecond())/1e9
+		}
+	} else if c.worth != 0 {
+		if d, err := c.duration(row); err == nil {
+			return d.Seconds()
+		}
+	} else if n, err := c.number(c.text(row)); !errors.Is(err, errNotNumber) {
+		return n.roughly()
+	}
+	return math.NaN()
+}
+
+// counts reports whether a column holds counts, which may wrap and are passed on
+// as they are. Any other holds times, which are turned into nanoseconds.
+func (g *guesser) counts(r Role) bool {
+	c, s, t := &g.columns[r], &g.guesses[r], g.Traits
+	nativeName, noName := c.role == r && c.rank == native, c.role == noRole && c.unit == 0
+	switch {
+	case r == Wall || c.rest != absent || s.ownUnit:
+		return false
+	case r == Tick && s.fractional:
+		return nativeName && t.TickUnit == 0 // to be refused: such a tick has no fractions
+	case s.fractional:
+		return g.Frequency != 0 && uint64(time.Second)%g.Frequency != 0 // likewise
+	case r == Tick:
+		return nativeName || noName || t.TickUnit != 0 || t.TickBits != 0
+	}
+	return nativeName || noName && g.columns[Tick].present() || g.Frequency != 0 || t.CounterBits != 0
+}
+
+func (g *guesser) statedUnit(r Role) time.Duration {
+	switch c := &g.columns[r]; {
+	case c.dates:
+		return 0
+	case r == Counter && g.Frequency != 0:
+		return time.Duration(uint64(time.Second) / g.Frequency)
+	case r == Tick && g.counts(Tick):
+		return cmp.Or(g.Traits.TickUnit, c.unit, time.Millisecond)
+	case r == Tick:
+		return cmp.Or(g.Traits.TickUnit, c.unit)
+	case r == Wall:
+		// The highest, since a machine with no battery starts in 1970.
+		epoch := epochOf(slices.Max(append(slices.DeleteFunc(slices.Clone(g.guesses[r].values), math.IsNaN), 0)))
+		unit := cmp.Or(g.WallUnit, c.unit, epoch.worth)
+		if unit == epoch.worth {
+			c.origin = epoch.origin
+		}
+		return unit
+	default:
+		return c.unit
+	}
+}
+
+// unitByPace returns the usual unit in which a column keeps pace with a clock
+// whose unit is known, or 0. The median leaves out the rows with faults.
+func (g *guesser) unitByPace(r Role) time.Duration {
+	for other := range clockCount {
+		own, known, unit := g.guesses[r].values, g.guesses[other].values, g.guesses[other].Unit
+		if g.columns[other].dates {
+			unit = time.Second
+		}
+		if other == r || unit == 0 {
+			continue
+		}
+		var paces []float64
+		for i, from := 1, 0; i < len(own); i++ {
+			if own[i] == own[from] || known[i] == known[from] {
+				continue // either clock may be coarse
+			}
+			if pace := (known[i] - known[from]) * float64(unit) / (own[i] - own[from]); pace > 0 {
+				paces = append(paces, pace)
+			}
+			from = i
+		}
+		slices.Sort(paces)
+		// Either of two middle values will do, so that three rows can hold a fault.
+		middle := paces[max(0, len(paces)-1)/2 : min(len(paces), len(paces)/2+1)]
+		for _, e := range epochs {
+			if slices.ContainsFunc(middle, func(pace float64) bool { return math.Abs(pace/float64(e.worth)-1) < 0.12 }) {
+				return e.worth
+			}
+		}
+	}
+	return 0
+}
+
+// settle decides a column's unit and notation.
+func (g *guesser) settle(r Role) error {
+	c, s := &g.columns[r], &g.guesses[r]
+	counts := g.counts(r)
+	if s.Unit == 0 && !c.dates && (!counts || c.role != noRole && c.rank != native) {
+		s.Unit = g.unitByPace(r)
+	}
+	if s.Unit == 0 && r != Wall && s.fractional && c.role != noRole && c.clock != "counter" {
+		s.Unit = time.Second // as in POSIX and Python
+	}
+	rises, falls := s.moves()
+	guessed := g.opts.Columns[r] == ""
+	switch {
+	case r == Wall && len(s.texts) > 0 && !c.dates && rises+falls == 0 && math.IsNaN(s.values[0]):
+		return fmt.Errorf("the wall clock %s %w", Quote(s.texts[0]), errNotDate)
+	case s.Unit == 0 && !c.dates && (r != Counter || s.fractional && !counts):
+		return fmt.Errorf("cannot tell the unit of %s, the %s; give it with %s", g.title(*c), roles[r].name, g.opts.Name(roles[r].unitOption))
+	case s.ambiguous != nil && !counts:
+		return fmt.Errorf("the %s %s %w", roles[r].name, Quote(s.ambiguous), errGrouping)
+	case guessed && r == Wall && falls > max(2, 2*rises):
+		return fmt.Errorf("%s falls from row to row; put the oldest row first, or if it is the clock that runs so, name it with %s", g.title(*c), g.opts.column(r))
+	case guessed && (r == Counter && c.rank == vague && falls > max(1, len(s.values)/4) || c.rank == unnamed && rises == 0 && len(s.values) > 2):
+		return fmt.Errorf("%s does not rise as a clock does; name it with %s if it is one, or else give that as %q", g.title(*c), g.opts.column(r), none)
+	}
+	s.Times, s.Bits = !counts && s.Unit != 0, 64
+	if r == Tick && !s.Times && !strings.HasSuffix(fold(g.names[c.index]), "64") {
+		s.Bits = 32
+	}
+	s.Bits = cmp.Or([...]int{Tick: g.Traits.TickBits, Counter: g.Traits.CounterBits}[r], s.Bits)
+	if s.Times && c.worth == 0 {
+		c.worth, s.Resolution = s.Unit, time.Duration(min(float64(s.Unit)/math.Pow10(max(s.places, -9)), 1e18))
+		if s.Unit == time.Second && (s.places == 6 || s.places == 9) && looksUnpadded(s.texts) {
+			c.unpadded, c.restUnit = true, s.Resolution
+		}
+	}
+	s.Resolution = cmp.Or(s.Resolution, c.restUnit)
+	return nil
+}
+
+func (s *guess) moves() (rises, falls int) {
+	for i := 1; i < len(s.values); i++ {
+		if s.values[i] > s.values[i-1] {
+			rises++
+		} else if s.values[i] < s.values[i-1] {
+			falls++
+		}
+	}
+	return rises, falls
+}
+
+// looksUnpadded reports whether printf("%ld.%ld") has written seconds and their
+// fraction. No fraction then starts with a zero, and read so, the values fall less
+// often. The shortest form of a float varies in length too, but never ends in a zero.
+func looksUnpadded(cells [][]byte) bool {
+	var varies, endsInZero bool
+	var lastSeconds, last []byte
+	fewerFalls := 0
+	for i, cell := range cells {
+		seconds, fraction, _ := bytes.Cut(cell, []byte("."))
+		if !allDigits(fraction) || len(fraction) > 1 && fraction[0] == '0' {
+			return false
+		}
+		longer := cmp.Compare(len(fraction), len(last))
+		if bytes.Equal(seconds, lastSeconds) && longer != bytes.Compare(fraction, last) {
+			fewerFalls += longer
+		}
+		varies, endsInZero = varies || i > 0 && longer != 0, endsInZero || len(fraction) > 1 && fraction[len(fraction)-1] == '0'
+		lastSeconds, last = seconds, fraction
+	}
+	return fewerFalls > 0 || varies && endsInZero
+}
+
+// account says what each column was taken for, unless nothing was guessed.
+func (g *guesser) account() {
+	var parts []string
+	guessed := g.clocks() == 1 && !g.Format1
+	for _, r := range [...]Role{Wall, Counter, Tick} {
+		c, s := g.columns[r], g.guesses[r]
+		if !c.present() {
+			continue
+		}
+		guessed = guessed || c.hex || s.Times || !g.Format1 && (r == Wall || c.rank != native && g.opts.Columns[r] == "")
+		part := g.title(c) + " as the " + roles[r].name
+		switch {
+		case c.dates:
+			part += g.calendar.assumptions(s.date)
+		case c.unpadded:
+			part += ", in seconds and " + unitName(c.restUnit) + " that lack their leading zeros"
+		case c.rest != absent:
+			part += ", in seconds and " + unitName(c.restUnit)
+		case s.Unit != 0 && !s.ownUnit && (r != Counter || s.Times):
+			part += ", in " + unitName(s.Unit)
+		}
+		if c.hex {
+			part += ", hexadecimal"
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 1 {
+		parts = append(parts, "no other clock, so only steps back can show")
+	}
+	if guessed {
+		g.opts.Warn(g.in.name + ": read " + strings.Join(parts, "; "))
+	}
+}
+
+func unitName(unit time.Duration) string {
+	names := map[time.Duration]string{time.Second: "seconds", time.Millisecond: "milliseconds", time.Microsecond: "microseconds", time.Nanosecond: "nanoseconds"}
+	return cmp.Or(names[unit], "units of "+text.Duration(unit))
+}

@@ -1,0 +1,106 @@
+package trace_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/tickproof/tickproof/trace"
+)
+
+func TestASampleNeverMixesRecords(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		shape := rapid.SampledFrom([]struct{ header, record, lost string }{
+			{"wall,mono\n", "%s,%s\n", ""},
+			{"wall mono\n", "%s %s\n", "NaN"},
+			{"", `{"wall": %s, "mono": %s}` + "\n", "null"},
+			{"", "{\n \"wall\": %s,\n \"mono\": %s\n}\n", "null"},
+			{"", "realtime=%s monotonic=%s\n", "?"},
+		}).Draw(t, "shape")
+		text, whole, lacking := shape.header, 0, 0
+		for i, lost := range append([]int{-1}, rapid.SliceOf(rapid.IntRange(-2, 1)).Draw(t, "lost")...) {
+			values := []any{fmt.Sprintf("%d.5", 1700000000+i), fmt.Sprintf("%d.5", i)}
+			if lost >= 0 {
+				values[lost] = shape.lost
+				lacking++
+			} else {
+				whole++
+			}
+			text += fmt.Sprintf(shape.record, values...)
+		}
+		if strings.Contains(shape.record, "{\n") && lacking > whole {
+			t.Skip("clocks on separate lines are one record only if they mostly come together")
+		}
+		got := mustRead(t, text, trace.Options{})
+		require.Len(t, got.samples, whole)
+		for _, s := range got.samples {
+			require.Equal(t, time.Unix(1700000000, int64(s.Counter)).UTC(), s.Wall)
+		}
+		require.Len(t, got.warnings, 1+min(lacking, 1))
+		if lacking > 0 {
+			require.Contains(t, got.warnings[1], fmt.Sprintf("lacks a clock is passed over (%d in all)", lacking))
+		}
+	})
+}
+
+func TestClocksOnLinesOfTheirOwnKeepTheirOrder(t *testing.T) {
+	got := mustRead(t, "wall_s: 1\nmono_s: 1\nmono_s: 2\nwall_s: 3\nwall_s: 4\nmono_s: 4\n", trace.Options{})
+	assert.Equal(t, []trace.Sample{
+		{Wall: time.Unix(1, 0).UTC(), Counter: 1e9, Core: trace.NoCore}, {Wall: time.Unix(4, 0).UTC(), Counter: 4e9, Core: trace.NoCore},
+	}, got.samples)
+	assert.Contains(t, got.warnings[1], "(2 in all)")
+}
+
+func TestAMessageHoldsNoClocks(t *testing.T) {
+	for _, line := range []string{
+		"2025-04-09 08:15:0%d,100 INFO took %d ms",
+		"2025-04-09 08:15:0%d,100 INFO counter=%d elapsed=5.5 cpu=2000",
+		"2025-04-09T08:15:0%d.100Z: [Times: user=0.01 sys=0.00, real=0.%d secs]",
+		"2025-04-09 08:15:0%d.100 lease of epoch 170000000%d ends 2020-01-01 00:00:00",
+		"2025-04-09 08:15:0%d.100 failed\n2020-01-01 00:00:0%d was the deadline\n\t2020-01-01 00:00:00.000 too",
+		`{"time":"2025-04-09T08:15:0%d.1Z","msg":"boot","elapsed":%d,"expires":"2020-01-01T00:00:00Z"}`,
+		`{"msg":"boot","time":"2025-04-09T08:15:0%d.1Z","counter":%d}`,
+	} {
+		got := mustRead(t, fmt.Sprintf(line+"\n"+line+"\n"+line+"\n", 1, 9, 2, 3, 3, 7), trace.Options{})
+		require.Len(t, got.samples, 3, line)
+		assert.Equal(t, trace.Sample{Wall: time.Date(2025, time.April, 9, 8, 15, 3, 1e8, time.UTC), Core: trace.NoCore}, got.samples[2], line)
+	}
+	once := "2025-04-09 08:15:01 up\n2025-04-09 08:15:02 uptime=5.5\n2025-04-09 08:15:03 down\n"
+	assert.Len(t, mustRead(t, once, trace.Options{}).samples, 3)
+	asked := mustRead(t, "2025-04-09 08:15:01 counter=5\n2025-04-09 08:15:02 counter=6\n", trace.Options{CounterColumn: "counter", Frequency: 1})
+	assert.EqualValues(t, 6, asked.samples[1].Counter)
+}
+
+func TestThreadsMayWriteOutOfOrder(t *testing.T) {
+	for _, text := range []string{
+		"2025-04-09 08:15:01.020 a\n2025-04-09 08:15:01.010 b\n2025-04-09 08:15:01.030 a\n",
+		"2025-04-09 08:15:01.020 mono=5.02\n2025-04-09 08:15:01.021 mono=5.01\n2025-04-09 08:15:01.030 mono=5.03\n",
+	} {
+		got := mustRead(t, text, trace.Options{})
+		assert.Len(t, got.samples, 2)
+		assert.Contains(t, got.warnings[1], "log:2: a line up to 101ms behind the one above")
+		assert.Len(t, mustRead(t, text, trace.Options{WallStep: ms}).samples, 3)
+	}
+}
+
+func TestATimeServiceIsTakenAtItsWord(t *testing.T) {
+	for log, want := range map[string][]time.Duration{
+		"15:06 x|14:25 chronyd[4]: System clock was stepped by -41.250000 seconds|14:30 x":                    {0, -41250 * ms, 0},
+		"15:06 x|45:10 chronyd[4]: Selected|45:10 System clock was stepped by 1800.400000 seconds":            {0, 1800400 * ms, 0},
+		"15:06 x|15:07 ntpd[4]: 0.0.0.0 c61c 0c clock_step -30.5 s|14:37 ntpd[4]: ntpd: time set -30.500000s": {0, 0, -30500 * ms},
+		"15:06 x|15:07 ntpd[4]: time reset +0.263 s":                                                          {0, 263 * ms},
+		"15:06 x|15:07 ntpdate[4]: step time server 192.0.2.7 offset -0.75 sec":                               {0, -750 * ms},
+		"15:06 x|15:07 chronyd[4]: System clock wrong by 9.5 seconds|15:08 time set 5":                        {0, 0, 0},
+	} {
+		var steps []time.Duration
+		for _, s := range mustRead(t, "Apr  9 08:"+strings.ReplaceAll(log, "|", "\nApr  9 08:")+"\n", trace.Options{}).samples {
+			steps = append(steps, s.Stepped)
+		}
+		assert.Equal(t, want, steps, log)
+	}
+}
