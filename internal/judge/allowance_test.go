@@ -60,7 +60,7 @@ func TestAJumpWithinAReadCostsItsSizeAndTwoFreshStarts(t *testing.T) {
 }
 
 func TestAGapOfHalfTheCountersWrapCountsAsItsLie(t *testing.T) {
-	const half = 1<<23 - 1 // the furthest that is still forward
+	const half = 1 << 23
 	oneGap := func(length time.Duration) run {
 		return under("leap clock=tick at=1ms by=-1h").on("counter_bits=24").each(length).until(length)
 	}
