@@ -19,8 +19,9 @@ func runAll(ctx context.Context, input replay.Input, timers []chosen, keep detai
 	for _, timer := range timers {
 		run := report.Run{Timer: timer.Name, Baseline: timer.baseline}
 		verdict, err := verify.Verdict{}, ctx.Err()
-		if observe := attach(&run, input, keep); err == nil {
-			verdict, err = input.Run(timer.Subject, observe)
+		observe := attach(&run, input, keep)
+		if err == nil {
+			verdict, err = input.Follow(timer.Subject, observe)
 		}
 		switch {
 		case err == nil:
@@ -31,13 +32,9 @@ func runAll(ctx context.Context, input replay.Input, timers []chosen, keep detai
 			run.NoVerdict = causeOf(err)
 		}
 		c.Runs = append(c.Runs, run)
-		if timer.isNaive() {
-			c.Counter = run.Curve
-		}
 	}
-	if keep.curves && c.Counter == nil && len(timers) > 0 {
-		c.Counter = new(report.Curve)
-		_, _ = input.Run(naive(), c.Counter.Observe) // it is only for contrast, so as far as it gets will do
+	if keep.curves && len(timers) > 0 && ctx.Err() == nil {
+		c.Clocks = report.WatchClocks(input)
 	}
 	return c
 }

@@ -146,7 +146,7 @@ func TestRunsKeepOnlyWhatIsAskedFor(t *testing.T) {
 	for _, keep := range []detail{{}, {timelines: true}, {curves: true}} {
 		c := runAll(t.Context(), input, timers, keep)
 		assert.Equal(t, keep, detail{c.Runs[0].Timeline != nil, c.Runs[0].Curve != nil})
-		assert.Equal(t, keep.curves, c.Counter != nil)
+		assert.Equal(t, keep.curves, c.Clocks.Counter != nil)
 	}
 }
 

@@ -143,7 +143,7 @@ func at(t time.Duration) string {
 	if t == 0 {
 		return " at the start"
 	}
-	return ", " + length(t) + " into the run"
+	return " at " + length(t) + " into the run"
 }
 
 // during words a span, whose length is 0 if it never ends.

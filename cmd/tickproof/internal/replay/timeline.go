@@ -62,12 +62,7 @@ const beside = 3 // readings kept on each side of a break
 // NewTimeline returns an empty timeline of the input's phases.
 func (in Input) NewTimeline() *Timeline {
 	phases := in.Phases()
-	t := &Timeline{phases: phases, Conduct: make([]Conduct, len(phases))}
-	if in.Trace != nil {
-		// A fault is timed by the counter, and the row that shows it by the tick.
-		t.blur = in.Trace.Header.Traits.TickStep + 20*time.Microsecond
-	}
-	return t
+	return &Timeline{phases: phases, Conduct: make([]Conduct, len(phases)), blur: in.Blur()}
 }
 
 // Observe takes in the next reading.
@@ -83,7 +78,8 @@ func (t *Timeline) Observe(r verify.Reading) {
 	c := &t.Conduct[t.phase]
 	c.Reads++
 	c.Corrections += r.Corrections
-	if c.LastError = r.Error; r.Error.Abs() > c.WorstError.Abs() {
+	c.LastError = r.Error
+	if r.Error.Abs() > c.WorstError.Abs() {
 		c.WorstError = r.Error
 	}
 	c.BackStep, t.highest = max(c.BackStep, arith.Sub(t.highest, r.Value)), max(t.highest, r.Value)
@@ -102,7 +98,8 @@ func (t *Timeline) keep(r verify.Reading) {
 	case len(t.Around) > beside:
 		t.Around = slices.Delete(t.Around, 0, 1)
 	}
-	if t.Around = append(t.Around, r); r.Breaks && !t.broken {
+	t.Around = append(t.Around, r)
+	if r.Breaks && !t.broken {
 		t.broken, t.stillToKeep = true, beside
 	}
 }

@@ -27,7 +27,7 @@ func BenchmarkReplay(b *testing.B) {
 		text := new(strings.Builder)
 		text.WriteString(shape.header)
 		for i := range time.Duration(rows) {
-			wall := time.Unix(1700000000, 0).Add(i*10*time.Millisecond).UTC()
+			wall := time.Unix(1700000000, 0).Add(i * 10 * time.Millisecond).UTC()
 			fmt.Fprintf(text, shape.row, wall.Format("2006-01-02 15:04:05,000"), float64(wall.UnixMilli())/1000, 500+float64(i)/100, wall.Format(time.RFC3339Nano), uint32(i*2654435761))
 		}
 		path := filepath.Join(b.TempDir(), "clocks.log")

@@ -26,6 +26,11 @@ func TestInChromium(t *testing.T) {
 	t.Run("keys", func(t *testing.T) { testKeys(t, b) })
 	t.Run("crowded faults", func(t *testing.T) { testCrowdedFaults(t, b) })
 	t.Run("no timers", func(t *testing.T) { testNoTimers(t, b) })
+	t.Run("leap second", func(t *testing.T) { testLeapSecond(t, b) })
+	t.Run("steps back", func(t *testing.T) { testStepsBack(t, b) })
+	t.Run("thinned reads", func(t *testing.T) { testThinnedReads(t, b) })
+	t.Run("narrow tip", func(t *testing.T) { testNarrowTip(t, b) })
+	t.Run("program", func(t *testing.T) { testProgram(t, b) })
 	t.Run("table", func(t *testing.T) { testTable(t, b) })
 	t.Run("paper", func(t *testing.T) { testPaper(t, b) })
 	t.Run("hostile text", func(t *testing.T) { testHostileText(t, b) })
@@ -114,7 +119,7 @@ func testSpike(t *testing.T, b *browser) {
 		assertAt(t, 0.6, spike())
 		assert.Regexp(t, `^true time 1h40m read \d+ reading 0 error \+3s bound ±30ms$`, b.hover(0.603, 0.05))
 
-		b.drag(plot, 0.5, 0.9)
+		b.drag(0.5, 0.9)
 		assertAt(t, 0.25, spike())
 		b.click(".linear")
 		assertAt(t, 0.25, b.ink("figure", "timer", 0.7))
@@ -130,7 +135,7 @@ func testLimits(t *testing.T, b *browser) {
 		assert.Contains(t, b.hover(0.99, 0.5), "read 3 reading 1.000000007s error +7ns bound ±9ns")
 		b.click(".linear")
 		for range 9 { // deeper than floating point can go
-			b.drag(plot, 0.9, 0.912)
+			b.drag(0.9, 0.912)
 		}
 		assert.False(t, eval[bool](b, `$(".reset").disabled`))
 		assert.NotEmpty(t, b.ink("figure", "timer", 1))
@@ -145,9 +150,9 @@ func testHostileText(t *testing.T, b *browser) {
 	}}
 	curve := curveOf(verify.Reading{}, verify.Reading{Index: 1, Call: time.Second})
 	page, err := (&Result{
-		Title: hostile, Summary: []Statement{{Good, hostile}}, Warnings: []string{hostile},
+		Title: hostile, Program: hostile, Summary: []Statement{{Good, hostile}, {Remark, "output\n" + hostile}}, Warnings: []string{hostile},
 		Cases: []Case{{
-			Scenario: scenario.Scenario{Name: hostile, Story: hostile}, Facts: []Fact{{"story", hostile}}, Command: hostile,
+			Scenario: scenario.Scenario{Name: hostile, Story: hostile}, Facts: []Fact{{"story", hostile}}, Command: hostile, File: hostile,
 			Runs: []Run{{Timer: hostile, Verdict: verdict, Curve: curve}, {NoVerdict: hostile}},
 		}},
 	}).Page()
@@ -156,6 +161,7 @@ func testHostileText(t *testing.T, b *browser) {
 		assert.Contains(t, eval[string](b, `$(".scenario").textContent`), `story = "</title></script>`)
 		for _, selector := range []string{
 			"title", "h1", ".is-good", ".warning", ".timer", "tbody th", "h2", ".facts dd", ".command", "h3",
+			".facts .command", ".quoted", "summary code",
 			".violation", ".told:not(.violation)", ".told:has(.no-verdict)",
 		} {
 			assert.Contains(t, eval[string](b, fmt.Sprintf("$(%q).textContent", selector)), text.Safe(hostile))
@@ -238,6 +244,67 @@ func testCrowdedFaults(t *testing.T, b *browser) {
 		assert.Equal(t, "leap at=2ms by=1s", eval[string](b, `document.activeElement.innerText`))
 		b.press("Tab")
 		assert.False(t, eval[bool](b, `document.activeElement.matches(".faults *")`), "the list is one stop")
+	})
+}
+
+func testThinnedReads(t *testing.T, b *browser) {
+	// The counter keeps other reads than the timer, with an error of 0 or -15 ms at each.
+	counter, timer := new(Curve), new(Curve)
+	for i := range int64(10_000) {
+		r := verify.Reading{Index: i, Call: time.Duration(i) * time.Millisecond}
+		switch i % 100 {
+		case 0:
+			timer.Observe(r)
+		case 50:
+			r.Error = -15 * time.Millisecond
+			counter.Observe(r)
+		}
+	}
+	c := Case{Reference: "true time", Clocks: Clocks{Counter: counter}, Runs: []Run{{Timer: "thinned", Curve: timer}}}
+	b.visit(t, render(t, "thinned", c), func() {
+		b.drag(0.5, 0.6)
+		assert.Less(t, len(b.ink("figure", "timer", 1)), 100, "a line crosses reads that were left out")
+		assert.NotEmpty(t, b.ink("figure", "timer", 1))
+		assert.True(t, eval[bool](b, `$(".thinned").checkVisibility()`))
+		for across := 0.4; across < 0.6; across += 0.025 {
+			assert.Regexp(t, `^true time \S+ read \d+(00 reading 0 error 0 bound not promised|50 raw counter -15ms)$`, b.hover(across, 0.5))
+		}
+	})
+	b.visit(t, render(t, "whole", twoSmallSteps(t)), func() {
+		b.drag(0.5, 0.55)
+		assert.False(t, eval[bool](b, `$(".thinned").checkVisibility()`))
+	})
+}
+
+func testNarrowTip(t *testing.T, b *browser) {
+	const inView = `(([ring, tip]) =>
+		(tip.left >= ring.right || tip.right <= ring.left || tip.top >= ring.bottom || tip.bottom <= ring.top) &&
+		tip.left >= 0 && tip.right <= innerWidth)($$(".ring, .tip").map(e => e.getBoundingClientRect()))`
+	b.visit(t, render(t, "narrow", twoSmallSteps(t)), func() {
+		b.resize(360, 700)
+		for across := 0.02; across < 1; across += 0.12 {
+			words := b.hover(across, 0.5)
+			assert.True(t, eval[bool](b, inView), words)
+		}
+	})
+}
+
+func testProgram(t *testing.T, b *browser) {
+	command := "./stopwatch" + strings.Repeat(" --a-long-argument", 20)
+	result := &Result{Title: "hunt", Program: command, Cases: []Case{{
+		Scenario: named("found", faults.Leap{Clock: faults.Wall, Read: 2, By: -time.Second}), File: "found.toml",
+	}}}
+	result.Quote("Its last lines:", []string{"lap\ttook", "    1   -0.98 s", "    ^", strings.Repeat("wide ", 100)})
+	page, err := result.Page()
+	require.NoError(t, err)
+	b.visit(t, page, func() {
+		b.resize(360, 700)
+		assert.Equal(t, command, eval[string](b, `$(".command").innerText`))
+		assert.Regexp(t, "^  lap     took\n      1   -0.98 s\n      \\^\n", eval[string](b, `$(".quoted").innerText`))
+		assert.Contains(t, eval[string](b, `getComputedStyle($(".quoted")).fontFamily`), "monospace")
+		assert.Equal(t, "The scenario, to save as found.toml", eval[string](b, `$("summary").innerText`))
+		assert.Contains(t, eval[string](b, `$(".faults").innerText`), "the date went back 1 s at its second read")
+		assert.True(t, eval[bool](b, `document.documentElement.scrollWidth <= innerWidth`), "the page scrolls sideways")
 	})
 }
 

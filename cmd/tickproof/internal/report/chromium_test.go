@@ -69,7 +69,8 @@ func startBrowser(t *testing.T) *browser {
 	t.Cleanup(func() {
 		defer time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
 		_, _ = commands.Close(), replies.Close() // which tells it to quit
-		if _ = cmd.Wait(); t.Failed() {
+		_ = cmd.Wait()
+		if t.Failed() {
 			t.Log(log.String())
 		}
 	})
@@ -185,8 +186,9 @@ func (b *browser) click(selector string) {
 	mouse("mouseReleased", 0.5, 0.5)
 }
 
-func (b *browser) drag(selector string, from, to float64) {
-	mouse := b.mouse(selector)
+// drag zooms the first chart.
+func (b *browser) drag(from, to float64) {
+	mouse := b.mouse(plot)
 	mouse("mouseMoved", from, 0.5)
 	mouse("mousePressed", from, 0.5)
 	mouse("mouseMoved", to, 0.5)

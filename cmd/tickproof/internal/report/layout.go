@@ -22,7 +22,7 @@ func layout() *template.Template {
 	style := join("third_party/uplot/uPlot.min.css", "assets/page.css", "assets/print.css")
 	script := join("third_party/uplot/uPlot.iife.min.js",
 		"assets/units.js", "assets/curve.js", "assets/marks.js", "assets/tip.js", "assets/keys.js",
-		"assets/chart.js", "assets/table.js", "assets/page.js")
+		"assets/chart.js", "assets/timer.js", "assets/clocks.js", "assets/table.js", "assets/page.js")
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
 		digest(style), digest(script))
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/narrate"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
@@ -32,12 +31,11 @@ type page struct {
 	Sections []section
 }
 
-// A section is a case, and its row of the table.
+// A section is a case whose curves are thinned to fit, and its row of the table.
 type section struct {
 	Case
 	ID      string
 	Marks   []mark
-	Raw     *Curve // the counter, thinned to fit
 	Figures []figure
 	Alone   bool // the page has no other
 }
@@ -47,6 +45,7 @@ type mark struct {
 	From, To time.Duration
 	Words    string // for anyone
 	Line     string // for --inject
+	After    string // the last date that a trace shows before it, if any
 }
 
 // A figure is a run whose curve is thinned to fit.
@@ -60,10 +59,12 @@ func newPage(r *Result) *page {
 	var curves []*Curve
 	for i, c := range r.Cases {
 		name := c.Scenario.Name
-		s := section{Case: c, ID: ids.add(slug(name)), Marks: marks(c.Scenario.Faults), Raw: c.Counter.clone(), Alone: len(r.Cases) == 1}
-		curves = append(curves, s.Raw)
+		s := section{Case: c, ID: ids.add(slug(name)), Marks: marks(c), Alone: len(r.Cases) == 1}
+		breaks := sharedBreaks(c.Runs)
+		s.Clocks = c.Clocks.clone(breaks)
+		curves = append(curves, s.Clocks.Counter, s.Clocks.Tick, s.Clocks.Wall)
 		for _, run := range c.Runs {
-			run.Curve = run.Curve.clone()
+			run.Curve = run.Curve.clone(breaks)
 			curves = append(curves, run.Curve)
 			s.Figures = append(s.Figures, figure{run, ids.add(s.ID + "--" + slug(run.Timer)), name})
 			if i == 0 {
@@ -76,11 +77,23 @@ func newPage(r *Result) *page {
 	return p
 }
 
-func marks(list []faults.Fault) []mark {
+// sharedBreaks returns the reads at which the first few promises broke. Every curve of
+// the case keeps those, to show what the others did there.
+func sharedBreaks(runs []Run) (breaks []int64) {
+	const most = 10
+	for _, run := range runs {
+		if run.Curve != nil {
+			breaks = append(breaks, run.Curve.breaks...)
+		}
+	}
+	return breaks[:min(len(breaks), most)]
+}
+
+func marks(c Case) []mark {
 	var marks []mark
-	for _, f := range list {
+	for _, f := range c.Scenario.Faults {
 		from, to := f.Span()
-		marks = append(marks, mark{from, to, narrate.Fault(f), scenario.Describe(f)})
+		marks = append(marks, mark{from, to, narrate.Fault(f), scenario.Describe(f), timeOfDay(c.Clocks.before[from])})
 	}
 	return marks
 }

@@ -1,6 +1,6 @@
 // Package report holds what a command found, and draws it as one HTML page that
-// works offline: the summary, a table of scenarios by timers, and a chart of each
-// run's error against true time.
+// works offline: the summary, a table of scenarios by timers, and charts of the
+// clocks and of each run's error.
 //
 // The same input gives the same bytes on every platform, because nothing here
 // uses floating point. Users' words reach the page only as escaped text, and its

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/replay"
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/scenario"
@@ -37,7 +38,7 @@ func simulate(t *testing.T, s scenario.Scenario, timers ...string) Case {
 		require.NoError(t, err)
 		return Run{Timer: name, Verdict: verdict, Curve: curve}
 	}
-	c := Case{Scenario: s, Reference: "true time", Counter: run("naive").Curve}
+	c := Case{Scenario: s, Reference: "true time", Clocks: WatchClocks(replay.Input{Scenario: s})}
 	for _, name := range timers {
 		c.Runs = append(c.Runs, run(name))
 	}
@@ -97,7 +98,7 @@ func limits() Case {
 		verify.Reading{Index: 3, Call: math.MaxInt64 - 1, Value: 1_000_000_007, Error: 7, Bound: 9},
 	)
 	return Case{
-		Scenario: named("limits", faults.Stall{At: 1 << 60}), Counter: curve.clone(),
+		Scenario: named("limits", faults.Stall{At: 1 << 60}), Clocks: Clocks{Counter: curve.clone(nil)},
 		Runs: []Run{{Timer: "wild", Verdict: verify.Verdict{WorstError: math.MaxInt64}, Curve: curve}, {Timer: "unread"}},
 	}
 }

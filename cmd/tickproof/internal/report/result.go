@@ -76,7 +76,7 @@ type Case struct {
 	Command   string // shows this case again
 	File      string // where the scenario was saved, if Command reads it from there
 	Reference string // what errors are measured against: "true time", or a trace's clock
-	Counter   *Curve // the raw counter, for contrast; optional
+	Clocks    Clocks // optional
 	Runs      []Run
 }
 

@@ -1,37 +1,40 @@
 package report
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/internal/arith"
 )
 
 const (
-	// minPoints is more than one bucket and the breaks of every property can keep,
-	// so thinning to it always ends.
-	minPoints = 32
+	// minPoints is more than one bucket can keep, with the latest reads, so thinning to it ends.
+	minPoints = 32 + beside
 	// grain is the largest step that is only the rounding of a reading.
 	grain = 2 * time.Microsecond
 )
 
-// thin drops points until no more than limit are left.
+// thin drops points until no more than limit are left, besides those around the breaks.
 //
 // It cuts true time into buckets and keeps the extremes of each, doubling their
 // width until that is enough. An extreme of a wide bucket is one of a narrow
 // bucket too, so none has been lost to an earlier round. Empty buckets cost
 // nothing, so bursts of reads days apart keep their detail.
 func (c *Curve) thin(limit int) {
-	for limit = max(limit, minPoints); len(c.points) > limit; c.shift++ {
-		if c.points = extremes(c.points, c.shift); len(c.points) <= limit {
-			return
+	limit = max(limit, minPoints) + len(c.breaks)*(2*beside+1)
+	for len(c.points) > limit {
+		c.keepExtremes()
+		if len(c.points) > limit {
+			c.shift++
 		}
 	}
 }
 
-// extremes filters the points in place.
-func extremes(points []point, shift uint) []point {
-	keep := make([]bool, len(points))
-	bucket := func(i int) uint64 { return uint64(points[i].at) >> shift }
+// keepExtremes is one round of thinning.
+func (c *Curve) keepExtremes() {
+	points, keep := c.points, make([]bool, len(c.points))
+	bucket := func(i int) uint64 { return uint64(points[i].at) >> c.shift }
 	for from, to := 0, 1; from < len(points); to++ {
 		if to < len(points) && bucket(to) == bucket(from) {
 			continue
@@ -43,21 +46,30 @@ func extremes(points []point, shift uint) []point {
 		}
 		from = to
 	}
-	keep[len(keep)-1] = true
-
-	kept := points[:0]
-	for i, p := range points {
-		if keep[i] {
-			kept = append(kept, p)
+	markAround(keep, len(points)-1) // the next read may be a break
+	for _, read := range c.breaks {
+		if i, found := slices.BinarySearchFunc(points, read, func(p point, read int64) int { return cmp.Compare(p.read, read) }); found {
+			markAround(keep, i)
 		}
 	}
-	return kept
+
+	c.points = points[:0]
+	for i, p := range points {
+		if keep[i] {
+			c.points = append(c.points, p)
+		}
+	}
+}
+
+func markAround(keep []bool, centre int) {
+	for i := max(0, centre-beside); i <= min(centre+beside, len(keep)-1); i++ {
+		keep[i] = true
+	}
 }
 
 // markBucket marks the lowest and highest of points[from:to]. It marks both ends
 // of the steepest rise and fall as well, so that a leap stays upright and a spike
-// one read wide at any zoom, of the last changes that widened and narrowed the
-// band, and of each step that broke a property.
+// one read wide at any zoom, and of the last changes that widened and narrowed the band.
 func markBucket(keep []bool, points []point, from, to int) {
 	low, high := from, from
 	var rise, fall, widened, narrowed int // each ends at this index; 0 is none
@@ -69,9 +81,6 @@ func markBucket(keep []bool, points []point, from, to int) {
 		}
 		if p.err > points[high].err {
 			high = i
-		}
-		if p.breaks {
-			keep[max(i-1, 0)], keep[i] = true, true
 		}
 		if p.bound > before.bound {
 			widened = i

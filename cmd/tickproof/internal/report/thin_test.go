@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/verify"
 )
 
@@ -50,7 +51,7 @@ func reads(c *Curve) []int64 {
 }
 
 func TestSpikeStaysOneReadWide(t *testing.T) {
-	c := longRun().Runs[0].Curve.clone()
+	c := longRun().Runs[0].Curve.clone(nil)
 	c.thin(minPoints)
 	spike := slices.MaxFunc(c.points, byError)
 	assert.Equal(t, 3*time.Second, spike.err)
@@ -88,4 +89,32 @@ func TestFrozenTimeIsThinnedToo(t *testing.T) {
 	}
 	assert.LessOrEqual(t, len(c.points), maxPoints)
 	assert.Len(t, c.resets, maxResets)
+}
+
+func TestThinningKeepsTheReadsAroundABreak(t *testing.T) {
+	for _, broken := range []int64{500, maxPoints - 1, maxPoints, maxPoints + 3} {
+		var c Curve
+		for i := range int64(3 * maxPoints) {
+			c.Observe(verify.Reading{Index: i, Call: time.Duration(i) * time.Millisecond, Breaks: i == broken})
+		}
+		c.thin(minPoints)
+		assert.Subset(t, reads(&c), around(broken), broken)
+	}
+}
+
+func around(read int64) (reads []int64) {
+	for i := max(0, read-20); i <= read+20; i++ {
+		reads = append(reads, i)
+	}
+	return reads
+}
+
+func TestEveryCurveOfACaseKeepsTheReadsAroundABreak(t *testing.T) {
+	c := simulate(t, named("leap", faults.Leap{At: 5 * time.Second, By: time.Second}), "naive", "tickproof")
+	s := newPage(&Result{Cases: []Case{c}}).Sections[0]
+	for _, curve := range []*Curve{s.Clocks.Counter, s.Figures[0].Curve, s.Figures[1].Curve} {
+		curve.thin(minPoints)
+		assert.Subset(t, reads(curve), around(5000))
+		assert.Less(t, len(curve.points), 100)
+	}
 }

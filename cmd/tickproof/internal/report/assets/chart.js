@@ -1,32 +1,31 @@
 // A Chart draws one figure. It holds a canvas only while it is near the window.
+// Each kind of chart adds:
+//   lines, each {ink, width, points}, from back to front
+//   main, the points that the keys step through
+//   scale and extent, which lay out the upright axis
+//   describe, which gives a tip its rows
 class Chart {
+  violations = [];
+
   constructor(figure, view) {
     this.figure = figure;
     this.view = view;
     this.box = figure.querySelector(".plot");
     this.resets = figure.dataset.resets.split(" ").filter(Boolean).map(Number);
-    this.violations = [...figure.querySelectorAll(".violation")].map(item => {
-      const {property, read, at, error} = item.dataset;
-      item.querySelector("button").onclick = () => view.zoomAround(Number(at), Number(at));
-      return {property, read: Number(read), at: Number(at), error: Number(error)};
-    });
     this.tip = new Tip(this);
     listenToKeys(this);
   }
 
-  #timer;
-  get timer() { return (this.#timer ??= decode(this.figure.dataset.curve)); }
-  get counter() { return this.view.counter; }
-
   // crosses are the points that broke a property. A read that panicked is on no curve.
-  get crosses() { return this.violations.map(v => this.timer.find(p => sameRead(p, v)) ?? v); }
+  get crosses() { return this.violations.map(v => this.main.find(p => sameRead(p, v)) ?? v); }
 
   x(at) { return this.plot.valToPos(at, "x"); }
-  y(error) { return this.plot.valToPos(this.view.scale.height(error), "y"); }
+  y(error) { return this.plot.valToPos(this.scale.height(error), "y"); }
 
   show() {
     this.hide();
-    this.plot = new uPlot(this.options(), columns([this.counter, this.timer], this.view.scale), this.box);
+    this.plot = new uPlot(this.options(), columns(this.lines.map(line => line.points), this.scale), this.box);
+    this.figure.querySelector(".thinned").hidden = this.lines.every(({points}) => gaps(this, points).every(isPause));
   }
 
   hide() {
@@ -38,25 +37,14 @@ class Chart {
     if (this.plot) this.show();
   }
 
-  // heights returns the range of the error axis. On the logarithmic scale the charts
-  // of a section share one, to be compared. On the linear scale each fits its timer.
   heights() {
-    const {scale, range, charts} = this.view;
-    const shared = scale === SYMLOG;
-    const curves = shared ? [this.counter, ...charts.map(chart => chart.timer)] : [this.timer];
-    let low = -1e3, high = 1e3;
-    for (const {error, bound} of curves.flatMap(curve => within(curve, ...range))) {
-      const band = shared ? bound : 0;
-      low = Math.min(low, error, -band);
-      high = Math.max(high, error, band);
-    }
-    [low, high] = [scale.height(low), scale.height(high)];
+    const [low, high] = this.extent().map(this.scale.height);
     const margin = (high - low) * 0.06;
     return [low - margin, high + margin];
   }
 
   axes() {
-    const {scale} = this.view;
+    const {scale} = this;
     const axis = () => ({
       font: FONT,
       stroke: colour("muted"),
@@ -77,13 +65,13 @@ class Chart {
     ];
   }
 
-  // line leaves out the pauses, for drawPauses, but not the nulls that columns put in.
-  line(name, width) {
-    const gaps = plot => pauses(this, this[name]).map(pair => {
+  // series leaves out the gaps, for drawGaps, but not the nulls that columns put in.
+  series({ink, width, points}) {
+    const pixels = plot => gaps(this, points).map(pair => {
       const [from, to] = pair.map(point => clamp(plot.valToPos(point.at, "x", true), -1e5, 1e5));
       return [from + width / 2, to - width / 2];
     });
-    return {stroke: colour(name), width, gaps, points: {show: false}};
+    return {stroke: colour(ink), width, gaps: pixels, points: {show: false}};
   }
 
   options() {
@@ -92,7 +80,7 @@ class Chart {
       if (width > 0) this.view.zoom(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
     };
     // uPlot draws a moment later, by when a newer plot may have taken this one's place.
-    const marks = (...layers) => layers.map(draw => plot => plot === this.plot && draw(this));
+    const marks = (...layers) => layers.map(draw => (plot, series) => plot === this.plot && draw(this, series));
     const {range} = this.view, heights = this.heights();
     return {
       width: this.box.clientWidth,
@@ -102,11 +90,12 @@ class Chart {
       cursor: {y: false, points: {show: false}, drag: {setScale: false, dist: 4}, bind: {dblclick: () => null}},
       scales: {x: {time: false, range: () => range}, y: {range: () => heights}},
       axes: this.axes(),
-      series: [{}, this.line("counter", 4), this.line("timer", 1.5)],
+      series: [{}, ...this.lines.map(line => this.series(line))],
       plugins: [this.tip.plugin()],
       hooks: {
         drawClear: marks(drawBand),
-        drawAxes: marks(drawFaults, drawResets, drawPauses),
+        drawAxes: marks(drawFaults, drawResets),
+        drawSeries: marks((chart, series) => drawGaps(chart, chart.lines[series - 1])),
         draw: marks(drawViolations),
         setSelect: [zoom],
       },

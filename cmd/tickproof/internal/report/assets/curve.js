@@ -42,16 +42,8 @@ function within(curve, min, max) {
 
 const sameRead = (a, b) => a.read === b.read && a.at === b.at;
 
-// beside returns what a curve shows at a point of another. If that read was
-// thinned away, it is an estimate from the points on either side.
-function beside(curve, point) {
-  if (curve.includes(point)) return point;
-  const same = curve.findLast(p => sameRead(p, point));
-  const i = curve.findLastIndex(p => p.at <= point.at), before = curve[i], after = curve[i + 1];
-  if (same || !before) return same;
-  const share = after ? (point.at - before.at) / (after.at - before.at) : 0;
-  return {...before, error: before.error + share * ((after ?? before).error - before.error), estimate: true};
-}
+// beside returns a curve's own point for the read of another, unless it was thinned away.
+const beside = (curve, point) => (curve.includes(point) ? point : curve.findLast(p => sameRead(p, point)));
 
 // columns lays curves out for uPlot: one column of times, and one of heights for
 // each curve. uPlot.join would drop a spike that shares its tick with another read.

@@ -9,8 +9,8 @@ function listenToKeys(chart) {
     tip.choose(point);
   };
   const step = by => {
-    const i = chart.timer.indexOf(tip.chosen);
-    go(i < 0 ? chart.timer.at(-1) : chart.timer[i + by]);
+    const i = chart.main.indexOf(tip.chosen);
+    go(i < 0 ? chart.main.at(-1) : chart.main[i + by]);
   };
   const nextCross = () => {
     const crosses = [...new Set(chart.crosses)];
@@ -19,10 +19,10 @@ function listenToKeys(chart) {
   const actions = {
     "ArrowLeft": () => step(-1),
     "ArrowRight": () => step(1),
-    "PageUp": from => go(chart.timer.findLast(p => p.at <= from.at - width() / 20) ?? chart.timer[0]),
-    "PageDown": from => go(chart.timer.find(p => p.at >= from.at + width() / 20) ?? chart.timer.at(-1)),
-    "Home": () => go(chart.timer[0]),
-    "End": () => go(chart.timer.at(-1)),
+    "PageUp": from => go(chart.main.findLast(p => p.at <= from.at - width() / 20) ?? chart.main[0]),
+    "PageDown": from => go(chart.main.find(p => p.at >= from.at + width() / 20) ?? chart.main.at(-1)),
+    "Home": () => go(chart.main[0]),
+    "End": () => go(chart.main.at(-1)),
     "x": nextCross,
     "X": nextCross,
     "+": from => centre(from, width() / 4),
@@ -36,11 +36,11 @@ function listenToKeys(chart) {
     if (!box.matches(":focus-visible")) return;
     const shown = points => points.filter(p => p.at >= view.range[0] && p.at <= view.range[1]);
     const worse = (a, b) => (a && Math.abs(a.error) >= Math.abs(b.error) ? a : b);
-    go(shown(chart.crosses)[0] ?? shown(chart.timer).reduce(worse, null));
+    go(shown(chart.crosses)[0] ?? shown(chart.main).reduce(worse, null));
   };
   box.onblur = () => tip.choose(null);
   box.onkeydown = event => {
-    const from = tip.chosen ?? chart.timer[0], action = actions[event.key];
+    const from = tip.chosen ?? chart.main[0], action = actions[event.key];
     if (!from || !action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     tip.chosen = from;

@@ -3,6 +3,7 @@
 const FONT = "11px system-ui, sans-serif";
 const LANE = 20; // the height of the strip above a chart, where faults are numbered
 const MARGIN = 22; // the width of the strip to its right
+const UNSEEN = 8; // a line may cross so many pixels of reads that were thinned away, whose extremes it shows
 
 // colour reads the style sheet, which has a light and a dark theme.
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
@@ -21,13 +22,13 @@ const clamp = (n, min, max) => Math.min(Math.max(n, min), max);
 
 // drawBand shades where the error is promised to stay. Each bound lasts to the next point.
 function drawBand(chart) {
-  const changes = chart.timer.filter((p, i, all) => i === 0 || p.bound !== all[i - 1].bound);
+  const changes = chart.main.filter((p, i, all) => i === 0 || p.bound !== all[i - 1].bound);
   paint(chart.plot, (ctx, width, height) => {
     const x = at => clamp(chart.x(at), 0, width), y = error => clamp(chart.y(error), 0, height);
     ctx.fillStyle = colour("band");
     ctx.beginPath();
     changes.forEach(({at, bound}, i) => {
-      const end = (changes[i + 1] ?? chart.timer.at(-1)).at;
+      const end = (changes[i + 1] ?? chart.main.at(-1)).at;
       ctx.rect(x(at), y(bound), x(end) - x(at), y(-bound) - y(bound));
     });
     ctx.fill();
@@ -81,35 +82,37 @@ function drawFaults(chart) {
   });
 }
 
-// pauses returns the pairs of successive reads that are far apart on a chart. A solid
-// line there would claim to know the error in between.
-function pauses(chart, curve) {
-  const [min, max] = chart.view.range, long = (max - min) / 80, points = within(curve, min, max);
-  return points.slice(1).map((to, i) => [points[i], to]).filter(([from, to]) => to.read - from.read <= 1 && to.at - from.at > long);
+const isPause = ([from, to]) => to.read - from.read <= 1;
+
+// gaps returns the pairs of successive points that are far apart on a chart: a pause, with no
+// reads, or reads that were thinned away. A solid line would claim to know what lies between.
+function gaps(chart, curve) {
+  const [min, max] = chart.view.range, points = within(curve, min, max);
+  const pause = (max - min) / 80, thinned = (max - min) * UNSEEN / chart.box.clientWidth;
+  return points.slice(1).map((to, i) => [points[i], to]).filter(pair => pair[1].at - pair[0].at > (isPause(pair) ? pause : thinned));
 }
 
-// drawPauses dots the reads around each pause, and joins them with a dotted line.
-function drawPauses(chart) {
+// drawGaps dots the reads around each gap of a line, and joins those of a pause with a dotted line.
+function drawGaps(chart, {ink, width: thickness, points}) {
   paint(chart.plot, (ctx, width, height) => {
     ctx.beginPath();
     ctx.rect(-3, 0, width + 6, height);
     ctx.clip();
-    for (const [name, radius] of [["counter", 3.5], ["timer", 2]]) {
-      const lines = new Path2D(), dots = new Path2D();
-      for (const pair of pauses(chart, chart[name])) {
-        const [[x0, y0], [x1, y1]] = pair.map(point => [chart.x(point.at), chart.y(point.error)]);
-        // A deep zoom puts the ends further off than a canvas can reckon.
-        const cut = x => [x, y0 + (y1 - y0) * (x - x0) / (x1 - x0)];
-        const ends = [cut(Math.max(x0, -10)), cut(Math.min(x1, width + 10))];
-        lines.moveTo(...ends[0]);
-        lines.lineTo(...ends[1]);
-        for (const [x, y] of ends) dots.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius);
-      }
-      Object.assign(ctx, {strokeStyle: colour(name), fillStyle: colour(name), lineWidth: radius * 0.75});
-      ctx.setLineDash([2, 4]);
-      ctx.stroke(lines);
-      ctx.fill(dots);
+    const lines = new Path2D(), dots = new Path2D(), radius = 1.1 + 0.6 * thickness;
+    for (const pair of gaps(chart, points)) {
+      const [[x0, y0], [x1, y1]] = pair.map(point => [chart.x(point.at), chart.y(point.error)]);
+      // A deep zoom puts the ends further off than a canvas can reckon.
+      const cut = x => [x, y0 + (y1 - y0) * (x - x0) / (x1 - x0)];
+      const ends = [cut(Math.max(x0, -10)), cut(Math.min(x1, width + 10))];
+      for (const [x, y] of ends) dots.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius);
+      if (!isPause(pair)) continue;
+      lines.moveTo(...ends[0]);
+      lines.lineTo(...ends[1]);
     }
+    Object.assign(ctx, {strokeStyle: colour(ink), fillStyle: colour(ink), lineWidth: radius * 0.75});
+    ctx.setLineDash([2, 4]);
+    ctx.stroke(lines);
+    ctx.fill(dots);
   });
 }
 

@@ -7,8 +7,9 @@ class View {
 
   constructor(section) {
     this.section = section;
-    this.reference = section.dataset.reference;
-    this.charts = [...section.querySelectorAll("figure:has(.plot)")].map(figure => new Chart(figure, this));
+    this.time = section.dataset.time;
+    this.timers = [...section.querySelectorAll(".figures figure")].map(figure => new TimerChart(figure, this));
+    this.charts = [...section.querySelectorAll(".clocks")].map(figure => new ClocksChart(figure, this)).concat(this.timers);
     this.faults = [...section.querySelectorAll(".faults li")].map((item, i) => {
       const from = Number(item.dataset.from), to = Number(item.dataset.to);
       item.querySelector("button").onclick = () => this.zoomAround(from, to < this.end ? to : from);
@@ -30,7 +31,7 @@ class View {
 
   // end counts violations too: a read that panicked is on no curve.
   get end() {
-    const points = [this.counter.at(-1), ...this.charts.flatMap(chart => [chart.timer.at(-1), ...chart.violations])];
+    const points = [this.counter.at(-1), ...this.charts.flatMap(chart => [chart.main.at(-1), ...chart.violations])];
     return Math.max(1e3, ...points.map(point => point?.at ?? 0));
   }
 

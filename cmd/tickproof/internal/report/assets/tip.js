@@ -7,7 +7,7 @@ function element(tag, className, text = "") {
 }
 
 // nearest returns the point to describe: a cross under the pointer, or the closest
-// within reach, or else the closest in time. The timer's wins a tie with the counter's.
+// within reach, or else the closest in time. The main line's wins a tie.
 function nearest(chart, left, top) {
   const {min, max} = chart.plot.scales.x, height = chart.plot.over.clientHeight;
   const closest = (points, limit, y) => {
@@ -21,24 +21,21 @@ function nearest(chart, left, top) {
     return best;
   };
   return closest(chart.crosses, REACH, y => clamp(y, 0, height))
-    ?? closest([...chart.timer, ...chart.counter], Infinity, y => clamp(y, -1e5, 1e5));
+    ?? closest([chart.main, ...chart.lines.map(line => line.points)].flat(), Infinity, y => clamp(y, -1e5, 1e5));
 }
 
-// describe returns the rows of a tip, each a label and a value.
-function describe(chart, point) {
-  const answered = "value" in point;
-  const timer = answered && beside(chart.timer, point), counter = beside(chart.counter, point);
-  const error = p => (p.estimate ? "≈ " : "") + signed(p.error);
-  const broken = chart.violations.filter(v => sameRead(v, point)).map(v => v.property).join(", ");
-  return [
-    [chart.view.reference, instant(point.at)],
-    ["read", point.read],
-    timer && !timer.estimate && ["reading", exactly(timer.value)],
-    timer && ["error", error(timer)],
-    timer && ["bound", timer.bound ? "±" + rounded(timer.bound) : "not promised"],
-    counter && ["raw counter", error(counter)],
-    broken && ["breaks", broken],
-  ].filter(Boolean);
+// rowsOf returns the rows of a tip, each a label and a value.
+const rowsOf = (chart, point) => [[chart.view.time, instant(point.at)], ["read", point.read], ...chart.describe(point).filter(Boolean)];
+
+// placeBeside returns the corner of a tip that leaves its point in view: to one side,
+// or else below or above, even if that takes it out of the plot.
+function placeBeside(x, y, tip, over) {
+  const gap = 14, {offsetWidth: width, offsetHeight: height} = tip, edge = -over.offsetLeft;
+  const level = clamp(y - height / 2, 0, over.clientHeight - height);
+  if (x + gap + width < over.clientWidth) return [x + gap, level];
+  if (x - gap - width >= edge) return [x - gap - width, level];
+  const left = Math.max(edge, Math.min(x - width / 2, over.clientWidth - width));
+  return [left, y < over.clientHeight / 2 ? y + gap : y - gap - height];
 }
 
 // A Tip rings one point of a chart, and tells its values.
@@ -62,7 +59,7 @@ class Tip {
   choose(point) {
     this.chosen = point;
     if (this.chart.plot?.status) this.#show(point);
-    if (point) document.querySelector(".spoken").textContent = describe(this.chart, point).map(row => row.join(" ")).join(", ");
+    if (point) document.querySelector(".spoken").textContent = rowsOf(this.chart, point).map(row => row.join(" ")).join(", ");
   }
 
   #show(point) {
@@ -70,9 +67,8 @@ class Tip {
     ring.hidden = list.hidden = !point || point.at < min || point.at > max;
     if (list.hidden) return;
     const x = chart.x(point.at), y = clamp(chart.y(point.error), 0, over.clientHeight);
-    list.replaceChildren(...describe(chart, point).flatMap(([label, value]) => [element("dt", "", label), element("dd", "", value)]));
+    list.replaceChildren(...rowsOf(chart, point).flatMap(([label, value]) => [element("dt", "", label), element("dd", "", value)]));
     ring.style.translate = `${x}px ${y}px`;
-    const side = x + 14 + list.offsetWidth < over.clientWidth ? x + 14 : x - 14 - list.offsetWidth;
-    list.style.translate = `${Math.max(side, -over.offsetLeft)}px ${clamp(y - list.offsetHeight / 2, 0, over.clientHeight - list.offsetHeight)}px`;
+    list.style.translate = placeBeside(x, y, list, over).map(n => n + "px").join(" ");
   }
 }

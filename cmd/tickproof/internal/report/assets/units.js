@@ -39,7 +39,8 @@ const STEPS = [
   ...[10, 15, 30].map(n => n * SECOND),
   ...[1, 2, 5, 10, 15, 30].map(n => n * MINUTE),
   ...[1, 2, 3, 6, 12].map(n => n * HOUR),
-  ...decades(DAY, 6),
+  ...decades(DAY, 3),
+  ...decades(YEAR, 3).slice(1),
 ];
 
 // multiples returns at most so many round durations from min to max.
