@@ -8,6 +8,7 @@ import (
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/judge"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/source"
@@ -25,7 +26,6 @@ type Choice struct {
 
 	machine source.Machine
 	keys    []string // those of the machine that are set
-	aim     *Aim
 }
 
 // Choose returns a choice of faults. The list holds kinds, clocks, or these sets:
@@ -38,7 +38,7 @@ type Choice struct {
 //   - "all": everything. A failure may need broken hardware.
 //
 // Kinds and clocks narrow each other, so "leap", "wall" is leaps of the wall
-// clock. An empty list is "all", or "wall" for a choice that is [Choice.Aimed].
+// clock. An empty list is "all".
 //
 // The machine, which may be empty, overrides keys of every scenario's [machine],
 // as in "uptime=49d call_cost=25ns".
@@ -72,7 +72,7 @@ func (c Choice) checkKinds() error {
 	for _, kind := range faults.Kinds() {
 		name := kind.Zero.Kind()
 		suffers := func(clock faults.Clock) bool {
-			if slices.Contains(Keys(kind.Zero), "clock") {
+			if slices.Contains(faultlist.Keys(kind.Zero), "clock") {
 				return name != "wrap" || clock != faults.Wall
 			}
 			return covers([]faults.Clock{clock}, clockOf(kind.Zero))
@@ -152,7 +152,7 @@ func (c Choice) admits(f faults.Fault, m source.Machine) bool {
 	case len(c.kinds) > 0 && !slices.Contains(c.kinds, f.Kind()), !c.named():
 		return false
 	case len(c.clocks) == 0:
-		return !c.neverRead(clock) || !slices.Contains(Keys(f), "clock")
+		return !c.neverRead(clock) || !slices.Contains(faultlist.Keys(f), "clock")
 	case len(c.kinds) == 0 && (clock == noClock || clock == faults.Wall):
 		return false
 	}
@@ -178,14 +178,14 @@ func isHonest(f faults.Fault, m source.Machine) bool {
 	return false
 }
 
-// befallsHealthyDates counts a monotonic clock that stops in a suspend as
-// healthy for a program, but not for a timer, which is held to true time.
+// befallsHealthyDates leaves out a counter that stops in a suspend, since a timer
+// is held to true time.
 func (c Choice) befallsHealthyDates(f faults.Fault) bool {
 	switch f := f.(type) {
 	case faults.Leap, faults.Rate, faults.Drift:
 		return clockOf(f) == faults.Wall
 	case faults.Suspend:
-		return !f.TickStops && (!f.CounterStops || c.aim != nil)
+		return !f.TickStops && !f.CounterStops
 	}
 	return false
 }

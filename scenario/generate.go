@@ -1,12 +1,12 @@
 package scenario
 
 import (
-	"math/bits"
 	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/dice"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -23,12 +23,8 @@ func Random(seed uint64) Scenario { return Choice{}.Random(seed) }
 
 // Generate is the function [Generate], within the choice.
 func (c Choice) Generate(choose func(n uint64) uint64) Scenario {
-	g := generator{choice: c, choose: choose}
-	if c.aim != nil {
-		g.drawForProgram()
-		return g.Scenario
-	}
-	g.settling = g.choose(10) >= 7 && (c.everything() || c.named() && !c.wallSet())
+	g := generator{choice: c, Dice: choose}
+	g.settling = g.Dice(10) >= 7 && (c.everything() || c.named() && !c.wallSet())
 	g.drawMachine()
 	if g.settling {
 		g.drawRecovery()
@@ -38,7 +34,7 @@ func (c Choice) Generate(choose func(n uint64) uint64) Scenario {
 	switch {
 	case c.named():
 		g.drawFaults(1, 8)
-	case g.sometimes(5):
+	case g.Sometimes(5):
 		// Nearly any lie ends the promise of smoothness, which would seldom be judged.
 		g.choice.all, g.choice.honest = false, true
 		fallthrough
@@ -49,25 +45,18 @@ func (c Choice) Generate(choose func(n uint64) uint64) Scenario {
 }
 
 // Random is the function [Random], within the choice.
-func (c Choice) Random(seed uint64) Scenario {
-	var draws uint64
-	return c.Generate(func(n uint64) uint64 {
-		draws++
-		return arith.Mix(seed, draws) % n
-	})
-}
+func (c Choice) Random(seed uint64) Scenario { return c.Generate(dice.Seeded(seed)) }
 
 type generator struct {
 	Scenario
 	choice Choice
-	choose func(n uint64) uint64
+	dice.Dice
 
 	frequency  uint64
 	period     time.Duration   // of the tick
 	thresholds []time.Duration // lengths at which timers change their minds
 	faultsEnd  time.Duration   // faults start before this
 	settling   bool            // the reads go on long enough to see a recovery
-	moments    []time.Duration // a program's reads
 }
 
 const (
@@ -77,55 +66,35 @@ const (
 	year = 365 * day
 )
 
-func oneOf[T uint64 | int | float64 | time.Duration](g *generator, options ...T) T {
-	return options[g.choose(uint64(len(options)))]
-}
-
-// sometimes is true one time in n.
-func (g *generator) sometimes(n uint64) bool { return g.choose(n) == n-1 }
-
-func (g *generator) upTo(most time.Duration) time.Duration {
-	return time.Duration(g.choose(uint64(most) + 1))
-}
-
-// spread draws from least to most, each order of magnitude as often as another.
-func (g *generator) spread(least, most time.Duration) time.Duration {
-	if most <= least {
-		return least
-	}
-	from := least << g.choose(uint64(bits.Len64(uint64(most/least))))
-	return min(most, from+g.upTo(from))
-}
-
 // length draws a length of time, as often as not beside a threshold.
 func (g *generator) length(most time.Duration) time.Duration {
-	if threshold := oneOf(g, g.thresholds...); threshold <= most && !g.sometimes(2) {
-		return max(1, threshold+oneOf[time.Duration](g, 0, 1, -1)*oneOf(g, 1, us, threshold/64, threshold/4))
+	if threshold := dice.OneOf(g.Dice, g.thresholds...); threshold <= most && !g.Sometimes(2) {
+		return max(1, threshold+dice.OneOf[time.Duration](g.Dice, 0, 1, -1)*dice.OneOf(g.Dice, 1, us, threshold/64, threshold/4))
 	}
-	return g.spread(oneOf(g, 100*us, 1), most)
+	return g.Spread(dice.OneOf(g.Dice, 100*us, 1), most)
 }
 
-func (g *generator) seed() int64 { return int64(g.choose(1000)) }
+func (g *generator) seed() int64 { return int64(g.Dice(1000)) }
 
 func (g *generator) drawMachine() {
 	m := &g.Machine
-	m.Frequency = oneOf[uint64](g, 0, 3_579_545, 32_768, 24e6, 1e9, 2_595_123_456, 5e9)
-	if g.sometimes(4) {
-		m.Frequency = uint64(g.spread(32_768, 5e9))
+	m.Frequency = dice.OneOf[uint64](g.Dice, 0, 3_579_545, 32_768, 24e6, 1e9, 2_595_123_456, 5e9)
+	if g.Sometimes(4) {
+		m.Frequency = uint64(g.Spread(32_768, 5e9))
 	}
-	m.CounterBits = oneOf(g, 0, 0, 0, 56, 32, 24)
-	m.TickPeriod = oneOf(g, 0, 0, 1, 1, ms, 10*ms, 20*ms, 4*ms, 15_600_100, 10_014_400, us, 100*us, 55*ms)
-	m.TickUnit = oneOf[time.Duration](g, 0, 0, 0, 0, 1, 1, 4*ms)
+	m.CounterBits = dice.OneOf(g.Dice, 0, 0, 0, 56, 32, 24)
+	m.TickPeriod = dice.OneOf(g.Dice, 0, 0, 1, 1, ms, 10*ms, 20*ms, 4*ms, 15_600_100, 10_014_400, us, 100*us, 55*ms)
+	m.TickUnit = dice.OneOf[time.Duration](g.Dice, 0, 0, 0, 0, 1, 1, 4*ms)
 	if m.TickUnit > m.TickPeriod && m.TickPeriod != 0 {
 		m.TickUnit = 0
 	}
-	m.CallCost = oneOf(g, 0, 0, 0, 25, 400, 7*us)
-	m.Uptime = oneOf(g, time.Second, time.Hour, 1<<32*ms-time.Second, 5*year)
-	if g.sometimes(2) {
-		m.Uptime += g.spread(1, 10*year)
+	m.CallCost = dice.OneOf(g.Dice, 0, 0, 0, 25, 400, 7*us)
+	m.Uptime = dice.OneOf(g.Dice, time.Second, time.Hour, 1<<32*ms-time.Second, 5*year)
+	if g.Sometimes(2) {
+		m.Uptime += g.Spread(1, 10*year)
 	}
 	if m.TickUnit == 0 && m.TickPeriod != 1 {
-		m.TickBits = oneOf(g, 0, 32, 32, 16)
+		m.TickBits = dice.OneOf(g.Dice, 0, 32, 32, 16)
 	}
 
 	if g.settling && (m.TickPeriod > 20*ms || m.TickUnit > ms) {
@@ -135,7 +104,7 @@ func (g *generator) drawMachine() {
 		m.CounterBits = 0
 	}
 	if !g.fitMachine() {
-		m.CounterBits, m.TickBits = 0, oneOf(g, 0, 32)*min(m.TickBits, 1)
+		m.CounterBits, m.TickBits = 0, dice.OneOf(g.Dice, 0, 32)*min(m.TickBits, 1)
 	}
 	if !g.fitMachine() {
 		m.TickPeriod, m.TickUnit = 0, 0
@@ -170,29 +139,29 @@ func (g *generator) fitMachine() bool {
 
 func (g *generator) drawReads() {
 	r := &g.Reads
-	count := 20 + g.upTo(oneOf[time.Duration](g, 100, 600, 3000))
-	switch style := g.choose(15); {
+	count := 20 + g.UpTo(dice.OneOf[time.Duration](g.Dice, 100, 600, 3000))
+	switch style := g.Dice(15); {
 	case style < 5: // a game loop or finer
-		r.Every = oneOf(g, ms, 16_666_667, g.spread(50*us, 50*ms))
+		r.Every = dice.OneOf(g.Dice, ms, 16_666_667, g.Spread(50*us, 50*ms))
 	case style < 8: // a tight loop
-		r.Every = g.spread(10, 30*us)
+		r.Every = g.Spread(10, 30*us)
 	case style < 10: // now and then
 		r.Every = g.length(day)
 	default: // bursts
-		r.Every = g.spread(oneOf(g, 100*us, 10), 5*ms)
-		r.Burst = 1 + int(g.upTo(oneOf[time.Duration](g, 3, 40, 300)))
-		r.Idle = g.length(oneOf(g, time.Minute, day, 3*year))
+		r.Every = g.Spread(dice.OneOf(g.Dice, 100*us, 10), 5*ms)
+		r.Burst = 1 + int(g.UpTo(dice.OneOf[time.Duration](g.Dice, 3, 40, 300)))
+		r.Idle = g.length(dice.OneOf(g.Dice, time.Minute, day, 3*year))
 		count = min(count, time.Duration(r.Burst)*min(count, 10*year/r.Idle))
 	}
-	if g.sometimes(3) {
-		r.Jitter = g.upTo(r.Every - 1)
+	if g.Sometimes(3) {
+		r.Jitter = g.UpTo(r.Every - 1)
 	}
 	if r.Jitter > 0 {
 		r.Seed = g.seed()
 	}
 	r.For = r.nth(int(count)-1) + r.Jitter
 	g.faultsEnd = r.For
-	for len(r.Resets) < 3 && g.sometimes(6) {
+	for len(r.Resets) < 3 && g.Sometimes(6) {
 		r.Resets = append(r.Resets, g.instant())
 	}
 	slices.Sort(r.Resets)
@@ -202,15 +171,15 @@ func (g *generator) drawReads() {
 // to see a timer recover from them.
 func (g *generator) drawRecovery() {
 	r := &g.Reads
-	if r.Every = oneOf(g, ms, ms-100, ms-10*us, 625*us, 500*us+g.upTo(500*us)); g.Machine.CallCost > 0 {
+	if r.Every = dice.OneOf(g.Dice, ms, ms-100, ms-10*us, 625*us, 500*us+g.UpTo(500*us)); g.Machine.CallCost > 0 {
 		r.Every = min(r.Every, 900*us)
 	}
-	if r.Every < 900*us && g.sometimes(2) {
-		r.Jitter, r.Seed = 1+g.upTo(min(r.Every-2, 900*us-r.Every)), g.seed()
+	if r.Every < 900*us && g.Sometimes(2) {
+		r.Jitter, r.Seed = 1+g.UpTo(min(r.Every-2, 900*us-r.Every)), g.seed()
 	}
-	g.faultsEnd = g.spread(10*ms, 3*time.Second)
+	g.faultsEnd = g.Spread(10*ms, 3*time.Second)
 	r.For = g.faultsEnd + r.Every
-	if g.sometimes(8) {
+	if g.Sometimes(8) {
 		r.Resets = []time.Duration{g.instant() / 8}
 	}
 	g.drawFaults(1, 3)
@@ -228,28 +197,25 @@ func (g *generator) drawRecovery() {
 		}
 		settled = max(settled, to+settling)
 	}
-	r.For = settled + oneOf(g, 300*ms, 300*ms, 2*time.Second)
+	r.For = settled + dice.OneOf(g.Dice, 300*ms, 300*ms, 2*time.Second)
 }
 
 // instant draws a time for something to happen: anywhere, or close to a read or
 // to an edge of the tick.
 func (g *generator) instant() time.Duration {
-	if g.moments != nil {
-		return g.moment()
-	}
-	at := g.upTo(g.faultsEnd)
-	switch g.choose(6) {
+	at := g.UpTo(g.faultsEnd)
+	switch g.Dice(6) {
 	case 0:
 		at -= at % ms
 	case 1:
-		at -= (g.Machine.Uptime+at)%g.period + oneOf[time.Duration](g, 0, 1, -1)
+		at -= (g.Machine.Uptime+at)%g.period + dice.OneOf[time.Duration](g.Dice, 0, 1, -1)
 	case 2, 3:
-		at = g.Reads.nth(int(g.choose(uint64(g.Reads.count())))) + oneOf(g, 0, 1, -1, g.Machine.CallCost+1)
+		at = g.Reads.nth(int(g.Dice(uint64(g.Reads.count())))) + dice.OneOf(g.Dice, 0, 1, -1, g.Machine.CallCost+1)
 		if at > g.faultsEnd {
 			at %= g.faultsEnd + 1
 		}
 	case 4:
-		at = g.spread(1, g.faultsEnd) - 1
+		at = g.Spread(1, g.faultsEnd) - 1
 	}
 	return min(max(at, 0), g.faultsEnd)
 }

@@ -4,13 +4,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickproof/tickproof/verify"
+	"github.com/tickproof/tickproof/internal/hunt"
 )
 
 var Patched = patched
 
 // Find is Hunt, but it returns what Hunt would say.
-func Find(t *testing.T, property func(*Clock) error, options ...Option) (found verify.Finding, report string, err error) {
+func Find(t *testing.T, property func(*Clock) error, options ...Option) (found hunt.Report, report string, err error) {
 	h := newHunt(t, property, options)
 	found, err = h.find()
 	return found, h.report(found), err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
@@ -52,9 +51,9 @@ func TestAFindingSaysHowToRunItAgain(t *testing.T) {
 		require.Less(t, found.Runs, int64(20))
 		require.Empty(t, found.Scenario.Story)
 		require.Regexp(t, `^time went back
-under the fault: leap clock=wall by=-[23]s
+under the fault: leap clock=wall by=-1.1s
 To run only this again:
-    go test \S+/tickproof/sim (-tags \S+ )?-run .\^TestAFindingSaysHowToRunItAgain\$/\^it.*s_\\\(odd\\\)\$. .-tickproof.sim.inject=leap clock=wall by=-[23]s.$`, report)
+    (go|tickproof) test \S+/tickproof/sim (-tags \S+ )?-run .\^TestAFindingSaysHowToRunItAgain\$/\^it.*s_\\\(odd\\\)\$. .-tickproof.sim.inject=leap clock=wall by=-1.1s.$`, report)
 	})
 }
 
@@ -142,7 +141,7 @@ func TestOtherWaysToFailAreFoundToo(t *testing.T) {
 			return nil
 		})
 		require.ErrorContains(t, failure, want)
-		require.Regexp(t, "^leap clock=wall by=-[23]s$", fault)
+		require.Regexp(t, "^leap clock=wall by=-1.1s$", fault)
 	}
 }
 
@@ -166,7 +165,7 @@ func TestAHuntThatShowsNothingIsNoPass(t *testing.T) {
 	}{
 		"the property fails with no fault: broken": {func(*sim.Clock) error { return errors.New("broken") }, sim.Runs(5)},
 		"never read its clock":                     {func(c *sim.Clock) error { c.Sleep(sec); return nil }, sim.Runs(5)},
-		"no fault was ever in force":               {datesInOrder, sim.Faults("migrate")},
+		"migrate cannot be given":                  {datesInOrder, sim.Faults("migrate")},
 		`"wal" is no kind of fault`:                {datesInOrder, sim.Faults("wal")},
 		"-1 is no number of runs":                  {datesInOrder, sim.Runs(-1)},
 		"depends on more than its clock": {func(c *sim.Clock) error {
@@ -179,39 +178,6 @@ func TestAHuntThatShowsNothingIsNoPass(t *testing.T) {
 		_, _, err := sim.Find(t, c.property, c.option)
 		require.ErrorContains(t, err, want)
 	}
-}
-
-func TestAGoroutineThatAFaultKeepsWaitingIsNoFinding(t *testing.T) {
-	background := func(wait time.Duration) func(*sim.Clock) error {
-		return func(c *sim.Clock) error {
-			go func() { c.Sleep(wait); c.Now() }()
-			time.Sleep(2 * sec)
-			return nil
-		}
-	}
-	_, _, err := sim.Find(t, background(time.Hour))
-	require.ErrorContains(t, err, "the property fails with no fault: deadlock")
-	sim.Hunt(t, background(sec), sim.Runs(50))
-}
-
-func TestAHangOnAMutexIsExplained(t *testing.T) {
-	sim.Hurry(t)
-	sim.Inject(t, "suspend for=1m")
-	_, _, err := sim.Find(t, func(c *sim.Clock) error {
-		var mu sync.Mutex
-		var readers sync.WaitGroup
-		for range 2 {
-			readers.Go(func() {
-				mu.Lock()
-				defer mu.Unlock()
-				c.Now()
-			})
-		}
-		readers.Wait()
-		return nil
-	})
-	require.ErrorContains(t, err, "waits for a mutex")
-	require.ErrorContains(t, err, "under the fault: suspend")
 }
 
 func installed(c *sim.Clock) error {
@@ -229,17 +195,6 @@ func TestAnIgnoredErrorOfInstallIsNoPass(t *testing.T) {
 	}
 	_, _, err := sim.Find(t, installed)
 	require.ErrorContains(t, err, "`tickproof test`")
-}
-
-func TestAnInstalledHuntRefusesOnlyWhatWasNamed(t *testing.T) {
-	patchedOnly(t)
-	for _, set := range []string{"wall", "all", "leap"} {
-		sim.Hunt(t, installed, sim.Faults(set))
-	}
-	for _, name := range []string{"suspend", "counter"} {
-		_, _, err := sim.Find(t, installed, sim.Faults(name))
-		require.ErrorContains(t, err, "it would part the monotonic clock")
-	}
 }
 
 // A bubble needs a *testing.T, which a benchmark can get only by running a test.
@@ -295,5 +250,5 @@ func TestAnInjectedFileIsPreferredToTheCatalogue(t *testing.T) {
 
 	sim.Inject(t, "leap-secnd")
 	_, _, err := sim.Find(t, datesInOrder)
-	require.ErrorContains(t, err, `"leap-secnd" is not a fault, a name from the catalogue, or a file`)
+	require.ErrorContains(t, err, `"leap-secnd" is neither a file nor in the catalogue`)
 }

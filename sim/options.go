@@ -1,13 +1,6 @@
 package sim
 
-import (
-	"bytes"
-	"flag"
-	"fmt"
-	"os"
-
-	"github.com/tickproof/tickproof/scenario"
-)
+import "flag"
 
 // An Option changes a [Hunt].
 type Option func(*settings)
@@ -48,18 +41,4 @@ func init() {
 			injectFlag = append(injectFlag, name)
 			return nil
 		})
-}
-
-// load prefers a file to any other meaning of the name, as the command does.
-func load(name string) (scenario.Scenario, error) {
-	data, err := os.ReadFile(name)
-	switch s, named := scenario.Named(name); {
-	case err == nil:
-		return scenario.Parse(bytes.NewReader(data), name)
-	case scenario.IsLine(name):
-		return scenario.ParseLine(name)
-	case named:
-		return s, nil
-	}
-	return scenario.Scenario{}, fmt.Errorf("%q is not a fault, a name from the catalogue, or a file as seen from the package's directory: %w", name, err)
 }

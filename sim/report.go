@@ -1,24 +1,42 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
 
+	"github.com/tickproof/tickproof/internal/hunt"
 	"github.com/tickproof/tickproof/scenario"
-	"github.com/tickproof/tickproof/verify"
 )
 
-func (h *hunt) report(found verify.Finding) string {
+func (h *propertyHunt) report(found hunt.Report) string {
 	if found.Failure == nil {
-		return fmt.Sprintf("nothing was found in %d scenarios, of which %d had a fault in force at a read", found.Runs, h.judged)
+		return fmt.Sprintf("nothing was found in %d scenarios, of which %d had a fault in force at a read", found.Runs, found.Judged)
 	}
 	return found.Failure.Error() + h.describe(found.Scenario)
 }
 
-func (h *hunt) describe(s scenario.Scenario) (lines string) {
+// explain words the reason for no verdict. A property that fails by chance has none,
+// since a test that has seen a failure must not pass.
+func (h *propertyHunt) explain(found hunt.Report, err error) error {
+	switch healthy, neverPassed := errors.AsType[*hunt.HealthyError](err); {
+	case neverPassed:
+		return fmt.Errorf("the property fails with no fault: %w", healthy.Failure)
+	case errors.Is(err, hunt.ErrNoReads):
+		return errors.New("the property never read its clock, so no fault could be in force at a read: pass the clock to your code, or install it")
+	case errors.Is(err, hunt.ErrFlaky), err == nil && found.Failure == nil && found.ByChance != nil:
+		return fmt.Errorf("the property both failed and passed under one scenario, so it depends on more than its clock, "+
+			"such as on random numbers or the order of its goroutines: %w%s", found.ByChance, h.describe(found.ChanceWas))
+	case err != nil:
+		return fmt.Errorf("%w%s", err, h.describe(found.Scenario))
+	}
+	return nil
+}
+
+func (h *propertyHunt) describe(s scenario.Scenario) (lines string) {
 	if len(s.Faults) == 0 {
 		return ""
 	}
@@ -29,9 +47,9 @@ func (h *hunt) describe(s scenario.Scenario) (lines string) {
 }
 
 // rerun returns the command that puts this very test through s.
-func (h *hunt) rerun(s scenario.Scenario) string {
+func (h *propertyHunt) rerun(s scenario.Scenario) string {
 	words := []string{"go test"}
-	if h.healthy.installed {
+	if patched {
 		words[0] = "tickproof test"
 	}
 	if build, ok := debug.ReadBuildInfo(); ok && !strings.HasPrefix(build.Path, "command-line-arguments") {

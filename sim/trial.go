@@ -24,18 +24,17 @@ type trial struct {
 
 // An outcome is what came of a trial.
 type outcome struct {
-	failure  error
-	ending   ending
-	leftOver error
+	failure error
+	ending  ending
 
 	setAside   error  // why the run neither passed nor failed
 	goroutines string // where they waited, if that is why
 
-	took               time.Duration // real time
-	length             time.Duration // true time
-	calls              int64
-	reads              []time.Duration
-	faulted, installed bool
+	took    time.Duration // real time
+	length  time.Duration // true time
+	calls   int64
+	reads   []time.Duration
+	faulted bool
 }
 
 // An ending tells one kind of failure from another.
@@ -70,7 +69,7 @@ func (tr trial) run(t *testing.T, property func(*Clock) error) (outcome, error) 
 	if t.Failed() && !failedBefore {
 		err = errTestFailed
 	}
-	o.took, o.installed = time.Since(start), patched
+	o.took = time.Since(start)
 	return o, err
 }
 

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -18,9 +17,6 @@ type usage struct {
 	keepReads bool
 	reads     []time.Duration // their true times
 	faulted   bool            // a fault was in force at a read
-
-	uninstall  func()
-	installErr error
 }
 
 // noteCall ends a goroutine that is past the limit. One that spins on the clock
@@ -43,9 +39,3 @@ func (u *usage) noteRead(now time.Duration, r *timeline.Reader) {
 // noteSearch counts a search for the end of a wait that gave up. Each is slow, and
 // a counter that steps back for ever would have them go on for ever.
 func (u *usage) noteSearch() { u.calls.Add(1000) }
-
-func (u *usage) noteInstall(uninstall func(), err error) {
-	if u.installErr = cmp.Or(u.installErr, err); err == nil {
-		u.uninstall = uninstall
-	}
-}

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
-	"github.com/tickproof/tickproof/internal/arith"
+	"github.com/tickproof/tickproof/internal/hunt"
+	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
 )
@@ -47,7 +46,7 @@ type Finding struct {
 // only error is an [ErrNoVerdict]: one from check, with the scenario that gave
 // it, or an [ErrNotJudged] if check returned that for every scenario.
 func Hunt(ctx context.Context, check func(scenario.Scenario) error, opts HuntOptions) (Finding, error) {
-	return search(ctx, func(s scenario.Scenario) (Verdict, error) { return Verdict{}, check(s) }, opts)
+	return search(ctx, asJudge(check), opts)
 }
 
 // Hunt is the function [Hunt] for a timer. It leaves out the faults of clocks
@@ -89,142 +88,70 @@ func (sub Subject) Unread() ([]faults.Clock, error) {
 	return slices.DeleteFunc([]faults.Clock{faults.Counter, faults.Tick, faults.Wall}, asked.has), err
 }
 
-func search(ctx context.Context, run func(scenario.Scenario) (Verdict, error), opts HuntOptions) (Finding, error) {
-	h := hunt{run: run, opts: opts, began: time.Now(), end: math.MaxInt64, finished: map[int64]outcome{}}
-	if opts.Runs > 0 {
-		h.end = opts.Runs
+// Shrink returns a smaller scenario on which check still fails, and that
+// failure. A [*Violation] stays one of the same property. If s passes, it comes
+// back as it is, with nil. Cancelling ctx gives the smallest so far.
+func Shrink(ctx context.Context, check func(scenario.Scenario) error, s scenario.Scenario) (scenario.Scenario, error) {
+	try := asJudge(check).try
+	first, err := try(ctx, s, nil)
+	if first.Failure == nil {
+		return s, cmp.Or(err, first.SetAside)
 	}
+	return hunt.Shrink(ctx, try, s, first)
+}
+
+func search(ctx context.Context, j scenarioJudge, opts HuntOptions) (Finding, error) {
+	budget := hunt.Budget{Seed: opts.Seed, Runs: opts.Runs, For: opts.For, Workers: opts.Workers}
 	if opts.Workers <= 0 {
-		opts.Workers = runtime.GOMAXPROCS(0)
+		budget.Workers = runtime.GOMAXPROCS(0)
 	}
-	var workers sync.WaitGroup
-	for range opts.Workers {
-		workers.Go(func() { h.work(ctx) })
+	if opts.Progress != nil {
+		budget.Progress = func(p hunt.Progress) { opts.Progress(p.Runs) }
 	}
-	workers.Wait()
-
-	found := Finding{Runs: h.counted, Judged: h.judged}
-	switch {
-	case h.failure == nil && h.passed == 0:
-		return found, h.notJudged
-	case h.failure == nil, ctx.Err() != nil && errors.Is(h.failure, ErrNoVerdict):
-		return found, nil
-	case errors.Is(h.failure, ErrNoVerdict):
-		found.Scenario = h.draw(h.end)
-		return found, h.failure
+	result, err := hunt.Timer(ctx, j.try, opts.Choice, budget)
+	found := Finding{Runs: result.Runs, Failure: result.Failure, Scenario: result.Scenario}
+	if result.Applied != nil {
+		found.Judged = map[Property]int64{}
 	}
-	check := func(s scenario.Scenario) error {
-		_, err := run(s)
-		return err
+	for property, n := range result.Applied {
+		found.Judged[Property(property)] = n
 	}
-	found.Scenario, found.Failure = shrink(ctx, check, opts.Choice, h.draw(h.end), h.failure)
-	return found, nil
+	if err == nil && result.Failure == nil && result.Judged == 0 {
+		err = result.FirstSetAside
+	}
+	return found, err
 }
 
-type hunt struct {
-	run   func(scenario.Scenario) (Verdict, error)
-	opts  HuntOptions
-	began time.Time
+// A scenarioJudge returns a failure, or an [ErrNoVerdict]. Its verdict may be empty.
+type scenarioJudge func(scenario.Scenario) (Verdict, error)
 
-	mu       sync.Mutex
-	next     int64
-	end      int64 // the first run not to be drawn, or the lowest that has failed
-	failure  error
-	finished map[int64]outcome // but not yet counted
-
-	counted, passed int64
-	judged          map[Property]int64
-	notJudged       error // the first
+func asJudge(check func(scenario.Scenario) error) scenarioJudge {
+	return func(s scenario.Scenario) (Verdict, error) { return Verdict{}, check(s) }
 }
 
-type outcome struct {
-	verdict Verdict
-	err     error
-}
-
-// plainRuns keep to the widths of a PC's clocks. Few timers expect a narrow counter, and that
-// finding would otherwise hide those that any PC can show.
-const plainRuns = 500
-
-func (h *hunt) draw(run int64) scenario.Scenario {
-	s := h.opts.Choice.Random(arith.Mix(h.opts.Seed, uint64(run)))
-	if run < plainRuns {
-		if s.Machine.CounterBits = 0; s.Machine.TickBits < 32 {
-			s.Machine.TickBits = 0
-		}
-		s = h.opts.Choice.Apply(s)
-	}
-	s.Name = fmt.Sprintf("seed-%d-run-%d", h.opts.Seed, run+1)
-	return s
-}
-
-// work takes runs in order and finishes each, so that the lowest one to fail is
-// always found, whichever worker is quickest.
-func (h *hunt) work(ctx context.Context) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for h.next < h.end && ctx.Err() == nil && !h.outOfTime() {
-		run := h.next
-		h.next++
-		h.mu.Unlock()
-		var o outcome
-		o.err = attempt(func(s scenario.Scenario) (err error) {
-			o.verdict, err = h.run(s)
-			return err
-		}, h.draw(run))
-		h.mu.Lock()
-		if o.err != nil && !errors.Is(o.err, ErrNotJudged) && run < h.end {
-			h.end, h.failure = run, o.err
-		}
-		h.finished[run] = o
-		h.count()
-	}
-}
-
-// outOfTime is never true before the first run: a hunt of none would look like a pass.
-func (h *hunt) outOfTime() bool {
-	return h.next > 0 && h.opts.For > 0 && time.Since(h.began) >= h.opts.For
-}
-
-// count takes in finished runs in order, and none past the one that failed, so
-// that the figures do not depend on the workers.
-func (h *hunt) count() {
-	for o, ok := h.finished[h.counted]; ok && h.counted <= h.end; o, ok = h.finished[h.counted] {
-		delete(h.finished, h.counted)
-		h.counted++
-		for _, r := range o.verdict.Results {
-			h.countResult(r)
-		}
-		switch {
-		case o.err == nil:
-			h.passed++
-		case errors.Is(o.err, ErrNotJudged):
-			h.notJudged = cmp.Or(h.notJudged, o.err)
-		default:
-			return
-		}
-		if h.opts.Progress != nil {
-			h.opts.Progress(h.counted)
-		}
-	}
-}
-
-func (h *hunt) countResult(r Result) {
-	if h.judged == nil {
-		h.judged = map[Property]int64{}
-	}
-	if r.judged() {
-		h.judged[r.Property]++
-	} else if r.Status != NotChecked {
-		h.judged[r.Property] += 0 // so that it is listed
-	}
-}
-
-func attempt(check func(scenario.Scenario) error, s scenario.Scenario) (err error) {
+func (j scenarioJudge) try(_ context.Context, s scenario.Scenario, _ []timeline.Clock) (o hunt.Outcome, _ error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+			o.Failure = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return check(s)
+	verdict, err := j(s)
+	o.Applied = map[string]bool{}
+	for _, r := range verdict.Results {
+		if r.Status != NotChecked {
+			o.Applied[string(r.Property)] = r.judged()
+		}
+	}
+	switch {
+	case errors.Is(err, ErrNotJudged):
+		o.SetAside = err
+	case errors.Is(err, ErrNoVerdict):
+		return o, err
+	default:
+		o.Judged, o.Failure = true, err
+	}
+	if v, ok := errors.AsType[*Violation](err); ok {
+		o.Way = string(v.Property)
+	}
+	return o, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/replay"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
+	"github.com/tickproof/tickproof/internal/hunt"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/verify"
 )
@@ -89,7 +90,11 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 	if c.options.Runs == 0 && c.options.For == 0 {
 		c.options.For = 10 * time.Second
 	}
-	clearProgress := c.showProgress()
+	show, clearProgress := huntProgress()
+	start, budget := time.Now(), hunt.Budget{Runs: c.options.Runs, For: c.options.For}
+	c.options.Progress = func(runs int64) {
+		show(hunt.Progress{Stage: "hunting", Runs: runs, Left: budget.Left(runs, time.Since(start))})
+	}
 	found, err := timers[0].Hunt(ctx, c.options)
 	clearProgress()
 
@@ -102,6 +107,7 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 		}
 		result.Cases = []report.Case{c.rerun(found.Scenario)}
 		if h.file != "" {
+			result.Cases[0].File = h.file
 			result.Cases[0].Command = replayLine(h.file, givenFlags(cmd, "seed", "runs", "for", "faults", "machine"))
 		}
 	}

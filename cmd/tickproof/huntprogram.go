@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -14,6 +13,8 @@ import (
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/programhunt"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
+	"github.com/tickproof/tickproof/internal/hunt"
+	"github.com/tickproof/tickproof/internal/narrate"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
 )
@@ -49,39 +50,38 @@ func (p *programHunt) register(flags *pflag.FlagSet) {
 }
 
 func (p *programHunt) run(c *huntCommand, argv []string) error {
-	if err := cmp.Or(p.check(c), c.outputs.check()); err != nil {
+	options, err := p.options(c)
+	if err := cmp.Or(err, c.outputs.check()); err != nil {
 		return err
 	}
 	ctx := interruptible()
-	show, clearProgress := progressLine()
-	start := time.Now()
-	options := programhunt.Options{HuntOptions: c.options, Timeout: p.timeout, Progress: func(stage string, runs int64) {
-		show(fmt.Sprintf("%s: %s in %.0fs", stage, count(runs, "run"), time.Since(start).Seconds()))
-	}}
-	options.Workers = p.parallel
+	show, clearProgress := huntProgress()
+	options.Progress = show
 	outcome, noVerdict := programhunt.Hunt(ctx, argv, options)
 	clearProgress()
 
 	doc := programHuntJSON{
-		Command: argv, Seed: c.options.Seed, Runs: outcome.Runs, Judged: outcome.Judged, Interrupted: ctx.Err() != nil,
-		Flaky: errors.Is(noVerdict, programhunt.ErrFlaky), Healthy: outcome.Healthy, Timeout: outcome.Timeout,
+		Command: argv, Seed: options.Seed, Runs: outcome.Runs, Judged: outcome.Judged, Interrupted: ctx.Err() != nil,
+		Flaky: errors.Is(noVerdict, hunt.ErrFlaky), Healthy: outcome.Healthy, Timeout: outcome.Timeout,
 	}
-	result := programResult(doc, outcome, noVerdict)
-	if f := outcome.Failure; f != nil {
+	if f, ok := errors.AsType[*programhunt.Failure](cmp.Or(outcome.Failure, noVerdict)); ok {
 		doc.Failure, doc.Hung, doc.LastLines = f.How, f.Hung, f.LastLines
 	}
+	result := programResult(doc, outcome, noVerdict)
 	var saveErr error
-	if s := outcome.Scenario; s != nil {
+	if s := outcome.Scenario; s.Name != "" {
 		var file string
-		if file, saveErr = c.outputs.saveFinding(*s); saveErr == nil {
+		file, saveErr = c.outputs.saveFinding(s)
+		if saveErr == nil {
 			doc.File, doc.Replay = file, runCommandLine(file, c.choice.machine, argv)
 		}
-		doc.Scenario, result.Cases = string(s.Marshal()), []report.Case{{Scenario: *s, Command: doc.Replay}}
+		doc.Scenario, result.Cases = string(s.Marshal()), []report.Case{{Scenario: s, Command: doc.Replay, File: doc.File}}
 	}
 	for _, warning := range outcome.Warnings {
 		warn(warning)
 	}
-	if doc.resultJSON = newResultJSON(result); c.out.json {
+	doc.resultJSON = newResultJSON(result)
+	if c.out.json {
 		saveErr = cmp.Or(printJSON(c.out, doc), saveErr)
 	} else {
 		printFinding(c.out, result)
@@ -89,19 +89,22 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 	return cmp.Or(saveErr, finish(c.out, &c.outputs, result))
 }
 
-func (p *programHunt) check(c *huntCommand) error {
-	if _, err := ptrace.Touched(c.options.Choice.Apply(scenario.Scenario{})); err != nil {
-		return err
+func (p *programHunt) options(c *huntCommand) (programhunt.Options, error) {
+	healthy := c.options.Choice.Apply(scenario.Scenario{})
+	options := programhunt.Options{
+		Budget: hunt.Budget{Seed: c.options.Seed, Runs: c.options.Runs, For: c.options.For, Workers: p.parallel},
+		Faults: c.choice.faults, Machine: healthy.Machine, Timeout: p.timeout,
+	}
+	if _, err := ptrace.Touched(healthy); err != nil {
+		return options, err
 	}
 	if p.parallel < 1 {
-		return errors.New("--parallel must be above 0")
+		return options, errors.New("--parallel must be above 0")
 	}
-	for _, name := range c.choice.faults {
-		if alone, err := scenario.Choose([]string{name}, ""); err == nil && len(programhunt.Reach(alone)) == 0 {
-			return fmt.Errorf("--faults: %s cannot be given to a real program", name)
-		}
+	if err := options.Check(); err != nil {
+		return options, fmt.Errorf("--faults: %w", err)
 	}
-	return checkProgramMachine(c.options.Choice)
+	return options, checkProgramMachine(c.options.Choice)
 }
 
 func runCommandLine(file, machine string, argv []string) string {
@@ -114,13 +117,14 @@ func runCommandLine(file, machine string, argv []string) string {
 
 func programResult(doc programHuntJSON, outcome programhunt.Outcome, noVerdict error) *report.Result {
 	name := clip(shellquote.Join(doc.Command...), 60)
-	result := &report.Result{Title: "tickproof hunt: " + name, Warnings: outcome.Warnings}
+	result := &report.Result{Title: "tickproof hunt: " + name, Program: commandLine(doc.Command...), Warnings: outcome.Warnings}
 	passed := fmt.Sprintf("%s passed %s from seed %d", name, count(outcome.Runs, "scenario"), doc.Seed)
-	switch failure := outcome.Failure; {
+	switch {
 	case noVerdict != nil:
 		result.Say(report.NoVerdict, fmt.Sprintf("%s has no verdict: %v.", name, noVerdict))
-	case failure != nil:
-		result.Say(report.Broken, fmt.Sprintf("%s failed in scenario %d from seed %d: it %s.", name, outcome.Runs, doc.Seed, failure.How))
+	case outcome.Failure != nil:
+		result.Say(report.Broken, fmt.Sprintf("%s failed in scenario %d from seed %d: it %s.", name, outcome.Runs, doc.Seed, doc.Failure))
+		result.Say(report.Remark, narrate.Sentence(outcome.Scenario.Machine, outcome.Scenario.Faults))
 		result.Say(report.Remark, "That repeats. With no fault it passes, in "+text.Rounded(outcome.Healthy)+".")
 	case outcome.OutOfReach:
 		result.Say(report.Good, passed+". It reads no clock that these faults touch.")
@@ -130,9 +134,8 @@ func programResult(doc programHuntJSON, outcome programhunt.Outcome, noVerdict e
 	if doc.Interrupted {
 		result.Say(report.Remark, "The hunt was interrupted.")
 	}
-	if f := outcome.Failure; f != nil && len(f.LastLines) > 0 {
-		lines := strings.Join(append([]string{"Its last lines:"}, f.LastLines...), "\n  ")
-		result.Say(report.Remark, strings.ReplaceAll(lines, "\t", "  "))
+	if len(doc.LastLines) > 0 {
+		result.Quote("Its last lines:", doc.LastLines)
 	}
 	return result
 }

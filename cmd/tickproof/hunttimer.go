@@ -40,7 +40,7 @@ func (h timerHunt) result() *report.Result {
 	case h.noVerdict != nil:
 		result.Say(report.NoVerdict, name+" has no verdict "+inAll+": "+causeOf(h.noVerdict))
 	default:
-		result.Say(report.Good, name+" kept every promise "+inAll+".")
+		result.Say(report.Good, name+" broke no promise "+inAll+".")
 	}
 	var judged []string
 	for _, p := range verify.Properties() {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/tickproof/tickproof/internal/hunt"
 )
 
 // progressLine returns functions that rewrite and clear one line of standard
@@ -24,15 +26,27 @@ func progressLine() (show func(line string), clearLine func()) {
 	}
 }
 
-// showProgress counts a hunt's scenarios, a few times a second.
-func (c *huntCommand) showProgress() (clearLine func()) {
-	show, clearLine := progressLine()
-	start, shown := time.Now(), time.Now()
-	c.options.Progress = func(runs int64) {
-		if time.Since(shown) >= 100*time.Millisecond {
-			shown = time.Now()
-			show(fmt.Sprintf("%s in %.0fs", count(runs, "scenario"), time.Since(start).Seconds()))
+// huntProgress shows each new stage at once, and a count a few times a second.
+func huntProgress() (show func(hunt.Progress), clearLine func()) {
+	showLine, clearLine := progressLine()
+	start := time.Now()
+	var shown time.Time
+	var stage string
+	return func(p hunt.Progress) {
+		if p.Stage != stage || time.Since(shown) >= 100*time.Millisecond {
+			shown, stage = time.Now(), p.Stage
+			showLine(describeProgress(p, time.Since(start)))
 		}
+	}, clearLine
+}
+
+func describeProgress(p hunt.Progress, spent time.Duration) string {
+	line := p.Stage
+	if p.Runs > 0 {
+		line += fmt.Sprintf(": %s in %v", count(p.Runs, "scenario"), spent.Round(time.Second))
 	}
-	return clearLine
+	if p.Left > 0 {
+		line += fmt.Sprintf(", about %v left", max(time.Second, p.Left.Round(time.Second)))
+	}
+	return line
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/internal/text"
-	"github.com/tickproof/tickproof/internal/timeline"
-	"github.com/tickproof/tickproof/scenario"
 )
 
 // A Failure is a run that did not exit with status 0.
@@ -16,13 +14,9 @@ type Failure struct { //nolint:errname // it is first of all a result
 	How       string // as in "exited with status 1"
 	Hung      bool
 	LastLines []string // of its two streams together
-
-	scenario  scenario.Scenario
-	reads     map[timeline.Clock][]time.Duration // in this very run
-	leastLeap time.Duration                      // below which shrinking does not go
 }
 
-func (f *Failure) Error() string { return f.How }
+func (f *Failure) Error() string { return "it " + f.How }
 
 // howItFailed returns nothing for a run that passed.
 func howItFailed(r ptrace.Result, timeout time.Duration) string {

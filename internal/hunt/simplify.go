@@ -1,4 +1,4 @@
-package verify
+package hunt
 
 import (
 	"math"
@@ -48,7 +48,8 @@ func simplifyEach(list reflect.Value, keep func() bool) {
 func offer(v, value reflect.Value, keep func() bool) bool {
 	old := reflect.New(v.Type()).Elem()
 	old.Set(v)
-	if v.Set(value); keep() {
+	v.Set(value)
+	if keep() {
 		return true
 	}
 	v.Set(old)
