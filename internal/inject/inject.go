@@ -191,7 +191,7 @@ func (s *Source) catchUp() time.Duration {
 
 // wake lets time pass until the machine is not asleep, and takes the state then.
 func (s *Source) wake(now time.Duration) time.Duration {
-	tl := s.reader.Timeline
+	tl := s.reader
 	if awake := tl.Awake(now); awake > now {
 		s.fake.Advance(awake - now)
 		now = awake
