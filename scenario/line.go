@@ -13,8 +13,8 @@ import (
 	"github.com/tickproof/tickproof/source"
 )
 
-// IsLine reports whether a name is meant for [ParseLine], and not for [Named].
-func IsLine(name string) bool {
+// isLine reports whether a name is meant for [ParseLine], and not for [Named].
+func isLine(name string) bool {
 	if strings.Contains(name, "=") {
 		return len(strings.Fields(name)) > 1 || !strings.ContainsAny(name, `/\`) && !strings.HasSuffix(name, ".toml")
 	}

@@ -37,7 +37,7 @@ func Load(name string, checks ...func(Scenario) error) (Scenario, error) {
 	}
 	// A fault's line may be too long for a file's name, or hold what no name may.
 	switch info, err := os.Stat(name); {
-	case (err != nil || info.IsDir()) && IsLine(name):
+	case (err != nil || info.IsDir()) && isLine(name):
 		return parseLine(name, check)
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir():
 		return loadNamed(name, check)
