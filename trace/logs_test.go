@@ -101,6 +101,7 @@ var leapSecondLogs = map[string]string{
 	"FILETIME": logOf("filetime,mono\n", func(w time.Time, m time.Duration) string {
 		return fmt.Sprintf("%d,%v", w.UnixNano()/100+116444736e9, m)
 	}),
+	"coloured":                  dates("", "\x1b[m2006-01-02\u00a015:04:05.000", "\x1b[0m \x1b[36mmono=\x1b[0m"),
 	"no header":                 decimal("", "%.3f %.3f", time.Second),
 	"no header, dates":          dates("Starting.\n", "2006-01-02 15:04:05.000", " "),
 	"no header, integers":       inUnits("", ms, 1),

@@ -48,6 +48,11 @@ func TestASampleNeverMixesRecords(t *testing.T) {
 	})
 }
 
+func TestTheFirstRowMayLackAClock(t *testing.T) {
+	got := mustRead(t, "date,time,mono_s\n2016-12-31,23:59:58,n/a\n2016-12-31,23:59:59.72,5\n", trace.Options{})
+	assert.Equal(t, []trace.Sample{{Wall: leapSecond, Counter: 5e9, Core: trace.NoCore}}, got.samples)
+}
+
 func TestClocksOnLinesOfTheirOwnKeepTheirOrder(t *testing.T) {
 	got := mustRead(t, "wall_s: 1\nmono_s: 1\nmono_s: 2\nwall_s: 3\nwall_s: 4\nmono_s: 4\n", trace.Options{})
 	assert.Equal(t, []trace.Sample{

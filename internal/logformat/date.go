@@ -215,13 +215,12 @@ func (s *scanner) skip(set string) bool {
 	return found
 }
 
-// spaces also takes the narrow one that Java and browsers put before AM and PM.
+// spaces also takes the no-break ones that Java and browsers put before AM and PM.
 func (s *scanner) spaces() bool {
 	length := len(s.rest)
-	for s.skip(" ") {
-		continue
+	if s.at(" \xc2\xe2") {
+		s.rest = bytes.TrimLeftFunc(s.rest, func(r rune) bool { return r == ' ' || r == '\u00a0' || r == '\u202f' })
 	}
-	s.rest = bytes.TrimPrefix(s.rest, []byte("\u202f"))
 	return len(s.rest) < length
 }
 

@@ -27,6 +27,9 @@ var errLongLine = fmt.Errorf("the line is over the limit of %d bytes; a trace is
 // lostCellPattern follows the # of a spreadsheet's mark for a value that it has lost.
 var lostCellPattern = regexp.MustCompile(`^(N/A|[A-Z/0]+!|#+"?[,;\t]"?\d)`)
 
+// colourPattern finds what a logger adds for a terminal.
+var colourPattern = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
 // lines is a text file, a line at a time, and the place that messages point to.
 type lines struct {
 	name    string
@@ -107,6 +110,9 @@ func (l *lines) scan() bool {
 		l.err = errLongLine
 	} else if !l.ended {
 		l.err = err
+	}
+	if bytes.IndexByte(l.text, '\x1b') >= 0 {
+		l.text = colourPattern.ReplaceAll(l.text, nil)
 	}
 	return more || err != nil
 }

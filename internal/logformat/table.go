@@ -201,11 +201,19 @@ func (l *layout) takeFirstRow(line []byte) bool {
 func (l *layout) fits(cells [][]byte) bool {
 	values := 0
 	for r := range clockCount {
-		if c := l.columns[r]; c.present() && c.index < len(cells) && (isValue(cells[c.index]) || isValue(c.text(cells)) || r == Wall && hasTimeOfDay(cells[c.index])) {
+		c := l.columns[r]
+		if c.present() && c.index < len(cells) && (isValue(cells[c.index]) || r == Wall && slices.ContainsFunc(cells, hasTimeOfDay)) {
 			values++
 		}
 	}
-	return values > 0 && len(cells) >= min(len(l.names), 2) && (l.separator != ' ' && !l.numbered || values == l.clocks() || !l.numbered && len(cells) == len(l.names))
+	switch {
+	case values == 0 || len(cells) < min(len(l.names), 2):
+		return false
+	case l.numbered:
+		return values == l.clocks()
+	}
+	// Any sentence can be cut at its spaces.
+	return l.separator != ' ' || values == l.clocks() || len(cells) == len(l.names)
 }
 
 func (l *layout) rowsIn(in *lines) (rows int) {
