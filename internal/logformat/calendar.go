@@ -94,6 +94,10 @@ func (c *calendar) read(text []byte) (time.Time, error) {
 	if length == 0 || length < len(text) {
 		return time.Time{}, errNotDate
 	}
+	return c.instant(s)
+}
+
+func (c *calendar) instant(s stamp) (time.Time, error) {
 	c.learn(s)
 	date, ok := c.written(s, c.orders[0])
 	switch {

@@ -64,7 +64,7 @@ func scanDate(text []byte) (stamp, int) {
 		return stamp{}, 0
 	}
 	start := scanner{rest: text}
-	if start.name(weekdays, new(int)) {
+	if !isDigit(text[0]) && start.name(weekdays, new(int)) {
 		start.skip(",")
 		start.spaces()
 	}
@@ -73,7 +73,7 @@ func scanDate(text []byte) (stamp, int) {
 		s.layout = layout
 		matches := true
 		for i := 0; matches && i < len(layout); i++ {
-			matches = s.field(layout[i])
+			matches = s.field(layout[i : i+1])
 		}
 		if matches && !s.atDigit(0) && (!s.at(".:") || !s.atDigit(1)) {
 			return s.stamp, len(text) - len(s.rest)
@@ -88,8 +88,8 @@ type scanner struct {
 	rest []byte
 }
 
-func (s *scanner) field(verb byte) bool {
-	switch verb {
+func (s *scanner) field(verb string) bool {
+	switch verb[0] {
 	case 'Y':
 		return s.number(4, 4, &s.year)
 	case 'y':
@@ -109,7 +109,7 @@ func (s *scanner) field(verb byte) bool {
 	case 't':
 		return s.timeOfDay()
 	}
-	return s.skip(string(rune(verb)))
+	return s.skip(verb)
 }
 
 func (s *scanner) timeOfDay() bool {
@@ -202,7 +202,12 @@ func (s *scanner) readOffset(apart bool) bool {
 }
 
 func (s *scanner) at(set string) bool {
-	return len(s.rest) > 0 && strings.IndexByte(set, s.rest[0]) >= 0
+	for i := 0; i < len(set) && len(s.rest) > 0; i++ {
+		if set[i] == s.rest[0] {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *scanner) atDigit(i int) bool { return i < len(s.rest) && isDigit(s.rest[i]) }
@@ -218,8 +223,9 @@ func (s *scanner) skip(set string) bool {
 // spaces also takes the no-break ones that Java and browsers put before AM and PM.
 func (s *scanner) spaces() bool {
 	length := len(s.rest)
+	s.skip(" ")
 	if s.at(" \xc2\xe2") {
-		s.rest = bytes.TrimLeftFunc(s.rest, func(r rune) bool { return r == ' ' || r == '\u00a0' || r == '\u202f' })
+		s.rest = bytes.TrimLeft(s.rest, " \u00a0\u202f")
 	}
 	return len(s.rest) < length
 }

@@ -26,6 +26,7 @@ type labelled struct {
 	word  []byte // the last before the value
 	value []byte
 	place place
+	date  *stamp // if it is one; valid until the next value
 }
 
 // A place tells the date of a line from one that a message quotes.
@@ -39,6 +40,7 @@ type place struct {
 type labeller struct {
 	known  map[string]label // what the text before a value came to, since a log repeats a few endlessly
 	wanted []labelled       // an example of each column, once they have been chosen
+	date   stamp
 }
 
 type label struct {
@@ -78,7 +80,10 @@ func (r *labeller) values(line []byte) iter.Seq[labelled] {
 			case l.unit != 0:
 				clock = l.name[:max(0, strings.LastIndex(l.name, " "))]
 			}
-			dated = dated || dateLength > 0
+			if dateLength > 0 {
+				dated, v.date = true, &r.date
+				r.date = date
+			}
 			if !yield(v) {
 				return
 			}

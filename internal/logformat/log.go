@@ -47,6 +47,7 @@ type Log struct {
 // progress is all that reading the rows changes.
 type progress struct {
 	cells [][]byte
+	date  stamp  // of the wall clock, if finding its cell has scanned it already
 	above []byte // the last value of the row above, which tells whether the next is cut short
 	last  sample.Sample
 	rows  int64

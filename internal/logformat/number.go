@@ -35,7 +35,6 @@ var (
 	durationPattern = regexp.MustCompile(`^[+-]?(?:\d+[hm])*\d+(?:\.\d+)? ?[nuµμm]?s$`)
 	// Seconds and nanoseconds, as Node prints process.hrtime().
 	pairPattern = regexp.MustCompile(`^\[\s*(\d+),\s*(\d+)\s*\]`)
-	hexPattern  = regexp.MustCompile(`^[0-9a-fA-F]{4,16}$`)
 )
 
 // A number is a value before its unit and its width are known.
@@ -133,7 +132,7 @@ func isValue(text []byte) bool {
 		return false
 	}
 	_, err := parseNumber(text)
-	return !errors.Is(err, errNotNumber) || isDate(text) || hasOwnUnit(text) || hexPattern.Match(text)
+	return !errors.Is(err, errNotNumber) || isDate(text) || hasOwnUnit(text) || isHex(text)
 }
 
 // isMissing reports whether a cell says that it has no value.
@@ -150,11 +149,7 @@ func numberLength(text []byte) (n int) {
 		n++
 	}
 	if n == len(text) || !isDigit(text[n]) {
-		rest := bytes.TrimLeft(text, "0123456789abcdefABCDEF")
-		if hex := text[:len(text)-len(rest)]; len(hex) >= 4 && (len(rest) == 0 || !inWord(rest[0])) && slices.ContainsFunc(hex, isDigit) {
-			return len(hex)
-		}
-		return 0
+		return hexLength(text)
 	}
 	for ; n < len(text); n++ {
 		b := text[n]
@@ -163,6 +158,9 @@ func numberLength(text []byte) (n int) {
 			break
 		}
 	}
+	if n == len(text) || text[n] != ' ' {
+		return n
+	}
 	for _, unit := range [...]string{" s", " ms", " us", " µs", " ns"} {
 		if rest, ok := bytes.CutPrefix(text[n:], []byte(unit)); ok && (len(rest) == 0 || !inWord(rest[0]) && rest[0] != '=') {
 			return n + len(unit)
@@ -170,3 +168,16 @@ func numberLength(text []byte) (n int) {
 	}
 	return n
 }
+
+// hexLength returns the length of the first word of text, if that may be hexadecimal with no 0x.
+func hexLength(text []byte) (n int) {
+	for n < len(text) && (isDigit(text[n]) || isLetter(text[n]) && text[n]|0x20 <= 'f') {
+		n++
+	}
+	if n < 4 || n > 16 || n < len(text) && inWord(text[n]) || !slices.ContainsFunc(text[:n], isDigit) {
+		return 0
+	}
+	return n
+}
+
+func isHex(text []byte) bool { return len(text) > 0 && hexLength(text) == len(text) }

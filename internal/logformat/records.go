@@ -104,6 +104,7 @@ func (l *Log) nextLabelled() error {
 	l.cells = slices.Grow(l.cells[:0], len(l.names))[:len(l.names)]
 	clear(l.cells)
 	for l.missing() != absent {
+		l.date = stamp{}
 		err := l.in.advance()
 		begun := slices.ContainsFunc(l.cells, func(cell []byte) bool { return cell != nil })
 		if err != nil || !l.spread || bytes.ContainsAny(bytes.TrimSpace(l.in.text)[:1], "{}") {
@@ -142,6 +143,9 @@ func (l *Log) gather() (found bool, err error) {
 		case l.spread:
 		case l.cells[i] == nil:
 			l.cells[i] = v.value
+			if i == l.columns[Wall].index && v.date != nil {
+				l.date = *v.date
+			}
 		case !l.prose:
 			return true, l.in.errorf("%s comes twice; write one sample a line", Quote(v.name))
 		}

@@ -133,6 +133,9 @@ func (l *Log) sample() (s sample.Sample, err error) {
 }
 
 func (l *Log) wall(c *column) (time.Time, error) {
+	if c.dates && l.date.layout != "" {
+		return l.calendar.instant(l.date)
+	}
 	if c.dates {
 		return l.calendar.read(c.text(l.cells))
 	}

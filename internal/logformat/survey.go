@@ -36,7 +36,7 @@ func (g *guesser) survey(r Role) {
 		c.dates, s.ownUnit = r == Wall && isDate(s.texts[0]), hasOwnUnit(s.texts[0])
 	}
 	// A column of padded digits is hexadecimal too, if its neighbour is.
-	c.hex = g.looksHex(r) || len(s.texts) > 0 && hexPattern.Match(s.texts[0]) && s.texts[0][0] == '0' && (g.looksHex(Counter) || g.looksHex(Tick))
+	c.hex = g.looksHex(r) || len(s.texts) > 0 && isHex(s.texts[0]) && s.texts[0][0] == '0' && (g.looksHex(Counter) || g.looksHex(Tick))
 	switch {
 	case c.dates:
 		g.surveyDates(s)
@@ -62,7 +62,7 @@ func (g *guesser) survey(r Role) {
 func (g *guesser) looksHex(r Role) bool {
 	lettered := 0
 	for _, row := range g.first {
-		if c := g.columns[r]; c.present() && bytes.ContainsAny(c.text(row), "abcdefABCDEF") && hexPattern.Match(c.text(row)) {
+		if c := g.columns[r]; c.present() && bytes.ContainsAny(c.text(row), "abcdefABCDEF") && isHex(c.text(row)) {
 			lettered++
 		}
 	}
