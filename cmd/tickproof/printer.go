@@ -135,7 +135,8 @@ func (p *printer) table(indent, align string, rows [][]cell) {
 		for i, c := range row {
 			safe := text.Safe(c.text)
 			padding := strings.Repeat(" ", max(0, widths[i]-width(safe)))
-			if line[i] = p.paint(c.style, safe) + padding; i < len(align) && align[i] == 'r' {
+			line[i] = p.paint(c.style, safe) + padding
+			if i < len(align) && align[i] == 'r' {
 				line[i] = padding + p.paint(c.style, safe)
 			}
 		}

@@ -72,7 +72,8 @@ var longRun = sync.OnceValue(func() Case {
 	curve := new(Curve)
 	for i := range reads + 1 {
 		r := verify.Reading{Index: i, Call: time.Duration(i * (1e13 / reads)), Bound: 30 * time.Millisecond}
-		if r.Error = time.Duration(arith.Mix(1, uint64(i))%2e6) - time.Millisecond; r.Call == 6000*time.Second {
+		r.Error = time.Duration(arith.Mix(1, uint64(i))%2e6) - time.Millisecond
+		if r.Call == 6000*time.Second {
 			r.Error = 3 * time.Second
 		}
 		curve.Observe(r)
