@@ -92,5 +92,5 @@ func timeOfDay(date time.Time) string {
 	if date.IsZero() {
 		return ""
 	}
-	return date.UTC().Format("2 Jan 15:04:05.999999999")
+	return date.UTC().Format("2 Jan 15:04:05.999")
 }
