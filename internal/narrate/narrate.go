@@ -35,7 +35,7 @@ func Sentence(m source.Machine, list []faults.Fault) string {
 // Start has a clause each for the machine's date and uptime, if they are set.
 func Start(m source.Machine) (clauses []string) {
 	if !m.Date.IsZero() {
-		clauses = append(clauses, "the date began at "+m.Date.UTC().Format("15:04:05.999999999 UTC on Monday 2 January 2006"))
+		clauses = append(clauses, "the date began at "+m.Date.Format("15:04:05.999 MST on Monday 2 January 2006"))
 	}
 	if m.Uptime > 0 {
 		clauses = append(clauses, "the machine had been up for "+length(m.Uptime))
