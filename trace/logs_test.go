@@ -265,11 +265,16 @@ func TestASpareColumnIsNoReasonToRefuse(t *testing.T) {
 
 func TestAmbiguousLogsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"realtime,wall,mono\n1,2,3\n":                                           `log:1: columns 1 ("realtime") and 2 ("wall") could both be the wall clock`,
-		"wall,mono\n5,7\n6,9\n":                                                 `cannot tell the unit of "wall", the wall clock; give it with Options.WallUnit`,
-		"wall,mono\n23:59:59.720,7.5\n":                                         `the wall clock "23:59:59.720" is neither Unix time nor a whole date`,
-		"wall,mono\n2016-13-31T23:59:59Z,7.5\n":                                 `log:2: the wall clock "2016-13-31T23:59:59Z" is neither`,
-		"monotonic\n5\n4\n":                                                     "no other clock shows the counter's frequency; give it with Options.Frequency",
+		"realtime,wall,mono\n1,2,3\n":                                      `log:1: columns 1 ("realtime") and 2 ("wall") could both be the wall clock`,
+		"wall,mono\n5,7\n6,9\n":                                            `cannot tell the unit of "wall", the wall clock; give it with Options.WallUnit`,
+		"wall,mono\n23:59:59.720,7.5\n":                                    `the wall clock "23:59:59.720" is neither Unix time nor a whole date`,
+		"wall,mono\n2016-13-31T23:59:59Z,7.5\n":                            `log:2: the wall clock "2016-13-31T23:59:59Z" is neither`,
+		"monotonic\n5\n4\n":                                                "no other clock shows the counter's frequency; give it with Options.Frequency",
+		"wall,mono\n1483228799,\n1483228800,\n":                            `"mono", the counter, is empty in the first rows`,
+		"2016-12-31 23:59:59 mono=00:00:01\n":                              `the counter "00:00:01" is not a number`,
+		"wall,uptime\n1483228700,90.5\n1483228701,91.5\n1483228799,20.5\n": `log:4: "uptime" starts again from zero`,
+		"1483228791 5\n1483228792 3\n1483228793 6\n1483228794 2\n":         "column 2 does not rise as a clock does",
+		"mono_s 0\nwall_s 1\nmono_s 1\nwall_s 4\nmono_s 4\nwall_s 6\nmono_s 6\nwall_s 13\nmono_s 13\nwall_s 14\nmono_s 14\nwall_s 19\nmono_s 19\n": `begin in the middle of a sample; remove the first "mono_s"`,
 		"counter\n5.5\n":                                                        `cannot tell the unit of "counter"`,
 		"1483228799 1483228799720\n":                                            "columns 1 and 2 could both be the wall clock",
 		"wall,mono_ms\n1483228799,999\n1483228800,1.000\n":                      `"1.000" may be a fraction or have a thousands separator`,

@@ -75,7 +75,7 @@ func (r *Reader) lookAhead(name string, opts *Options) error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case len(r.ahead) == 0:
-		return fmt.Errorf("%s: the file has no rows but those that are cut short or lack a clock; record for longer, or give an empty column's option, such as %s, as \"none\"", name, opts.name("WallColumn"))
+		return fmt.Errorf("%s: the file has no rows but those that are cut short or lack a clock; record for longer", name)
 	case h.Frequency != 0:
 		return nil
 	case h.NoTick && !h.HasWall():

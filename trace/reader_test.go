@@ -197,7 +197,7 @@ func TestBadOptions(t *testing.T) {
 var refused = []struct{ text, want string }{
 	{"", "log: the file has no rows"},
 	{"counter,tick\n", "log: the file has no rows"},
-	{"counter,tick\n12,", "log: the file has no rows but those that are cut short"},
+	{"counter,tick\n12,0x", "log: the file has no rows but those that are cut short"},
 	{"1,2\n3,4\n", `log:1: found no clock in "1,2" or below it; put a header`},
 	{"QPC,rdtsc,tick\n1,2,3\n", `log:1: columns 1 ("QPC") and 2 ("rdtsc") could both be the counter`},
 	{"counter,tick\r\n\r\n1,4294967296\r\n", `log:3: the tick "4294967296" does not fit in 32 bits; give its width with Options.TickBits`},

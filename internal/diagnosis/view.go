@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
@@ -27,9 +28,10 @@ type view struct {
 	judged, trusted faults.Clock
 
 	// A clock alone is held against its own steps forward, so only steps back show.
-	before, forward time.Duration
-	longestBack     time.Duration
-	firstStep       int64
+	before               row
+	forward, longestBack time.Duration
+	countsNamed          int64 // that the counter has lost in the steps named so far
+	firstStep            int64 // its row
 }
 
 func newView(h trace.Header, judged, trusted faults.Clock) *view {
@@ -54,21 +56,32 @@ func newView(h trace.Header, judged, trusted faults.Clock) *view {
 }
 
 func (v *view) add(r row) {
-	s := trace.Sample{Counter: uint64(r.elapsed[v.judged]), Core: trace.NoCore}
-	if v.judged == faults.Counter {
-		s.Counter, s.Core = uint64(r.counts), r.Core
-	}
 	now := r.elapsed[v.trusted]
+	s := trace.Sample{Counter: uint64(r.elapsed[v.judged]), Core: trace.NoCore}
 	if v.judged == v.trusted {
-		if now < v.before && v.firstStep == 0 {
-			v.firstStep = v.next.row + 1
-		}
-		v.longestBack = max(v.longestBack, arith.Sub(v.before, now))
-		v.forward, v.before = arith.Add(v.forward, max(0, arith.Sub(now, v.before))), now
-		now = v.forward
+		v.followAlone(r)
+		now, s.Counter = v.forward, uint64(v.forward)
+	}
+	if v.judged == faults.Counter {
+		s.Counter, s.Core = uint64(r.counts+v.countsNamed), r.Core
 	}
 	s.Tick, s.TickAfter = uint64(now), uint64(now)
 	v.finder.add(s, r.bracket)
+}
+
+// followAlone names a step back just as the rows show it, and hides it from the
+// finder. Where cores are known, the finder must tell a step from their skew.
+func (v *view) followAlone(r row) {
+	step := arith.Sub(r.elapsed[v.judged], v.before.elapsed[v.judged])
+	if step < 0 {
+		v.firstStep = cmp.Or(v.firstStep, v.next.row+1)
+		v.longestBack = max(v.longestBack, step.Abs())
+		if v.judged != faults.Counter || r.Core == trace.NoCore {
+			v.namer.keep(faults.Leap{At: min(v.forward, horizon), By: max(step, -arith.Forever)})
+			v.countsNamed += v.before.counts - r.counts
+		}
+	}
+	v.forward, v.before = arith.Add(v.forward, max(0, step)), r
 }
 
 // finish returns the faults as those of the real clocks. Rows come and go with

@@ -71,7 +71,7 @@ func (r *labeller) values(line []byte) iter.Seq[labelled] {
 			case dateLength > 0 && !dated && l.role != Wall && !endsInKey(before):
 				v.name, v.place = lineDate, placeAfter(line[:start], date.form)
 			case dateLength > 0:
-			case !isValue(v.value) && (l.role != Wall || !hasTimeOfDay(v.value)):
+			case !isValue(v.value) && !hasTimeOfDay(v.value):
 				continue
 			case l.name == "m" && bytes.HasSuffix(before, []byte("m=")) && !isDigit(v.value[0]):
 				v.name = goMonotonic

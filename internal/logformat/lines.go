@@ -146,8 +146,8 @@ func (l *lines) unreadable() error {
 	return l.failed()
 }
 
-// blank reports whether the line holds only empty cells, or is a table's ruler.
-func (l *lines) blank() bool { return len(bytes.TrimLeft(l.text, " \t,;|\"-=\x1a")) == 0 }
+// blank reports whether the line holds only empty cells, a table's ruler or a list's bracket.
+func (l *lines) blank() bool { return len(bytes.TrimLeft(l.text, " \t,;|\"-=[]\x1a")) == 0 }
 
 // comment returns the line's text after its comment mark, if it starts with one.
 func (l *line) comment() ([]byte, bool) {

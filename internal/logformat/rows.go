@@ -93,8 +93,8 @@ func (l *Log) next() (s sample.Sample, err error) {
 		s.Wall = time.Time{}
 	}
 	l.undated.add(l.columns[Wall].present() && l.spare(Wall) && s.Wall.IsZero(), l.in.number)
-	if l.local && l.rows > 0 && l.maySeeSummerTime(s) {
-		return sample.Sample{}, l.in.errorf("the date, which has no zone, moves as if summer time began or ended; give the zone with %s, as in Europe/Berlin or UTC", l.opts.Name("Zone"))
+	if err := l.checkSequence(s); err != nil {
+		return sample.Sample{}, l.in.at(l.in.number, err)
 	}
 	l.above, l.last, l.rows = append(l.above[:0], l.cells[min(last, len(l.cells)-1)]...), s, l.rows+1
 	return s, nil
@@ -175,14 +175,25 @@ func (l *Log) core(c *column) (int, error) {
 	return 0, fmt.Errorf("is not a number from 0 to %d; choose another column, or %q, with %s", source.MaxCores-1, none, l.opts.column(Core))
 }
 
-// maySeeSummerTime reports whether a change of summer time could be all that s shows.
-func (l *Log) maySeeSummerTime(s sample.Sample) bool {
-	step := s.Wall.Sub(l.last.Wall)
-	odd := -time.Hour-l.wallStep < step && step < -l.wallStep
-	if l.columns[Counter].worth != 0 {
-		odd = ((step - time.Duration(s.Counter-l.last.Counter)).Abs() - time.Hour).Abs() < time.Minute
+// checkSequence refuses a step from the last sample that healthy clocks make too.
+func (l *Log) checkSequence(s sample.Sample) error {
+	if l.rows == 0 || s.Wall.IsZero() || l.last.Wall.IsZero() {
+		return nil
 	}
-	return odd && maySpanSummerTime(l.last.Wall, s.Wall)
+	step, counter := s.Wall.Sub(l.last.Wall), time.Duration(s.Counter)
+	anHourOut := -time.Hour-l.wallStep < step && step < -l.wallStep
+	if l.columns[Counter].worth != 0 {
+		before := time.Duration(l.last.Counter)
+		if 0 <= counter && counter < before/2 && counter <= step && l.opts.Columns[Counter] == "" {
+			return fmt.Errorf("%s starts again from zero, as after a restart; keep one run in a file, or if this is one, name the clock with %s",
+				l.title(l.columns[Counter]), l.opts.column(Counter))
+		}
+		anHourOut = ((step - (counter - before)).Abs() - time.Hour).Abs() < time.Minute
+	}
+	if anHourOut && l.local && maySpanSummerTime(l.last.Wall, s.Wall) {
+		return fmt.Errorf("the date, which has no zone, moves as if summer time began or ended; give the zone with %s, as in Europe/Berlin or UTC", l.opts.Name("Zone"))
+	}
+	return nil
 }
 
 // refuse returns the error for a bad row, or io.EOF if it is a last line cut short.

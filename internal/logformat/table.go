@@ -148,15 +148,20 @@ func headerLayout(line []byte, opts *Options) (best *layout) {
 		if len(cells) == 1 && separator != ' ' && bytes.ContainsAny(cells[0], separators) {
 			return // another separator is meant
 		}
-		for _, cell := range cells {
+		var values []int
+		for i, cell := range cells {
 			l.names = append(l.names, string(cell))
+			if isValue(cell) && !isLetter(cell[0]) && !slices.Contains(opts.Columns[:], l.names[i]) {
+				values = append(values, i)
+			}
+		}
+		if 2*len(values) > len(cells) || values != nil && separator == ' ' {
+			return
 		}
 		l.separator = separator
 		l.choose(nil)
-		for i, cell := range cells {
-			if (l.uses(i) || separator == ' ') && isValue(cell) && !slices.Contains(opts.Columns[:], l.names[i]) {
-				return
-			}
+		if slices.ContainsFunc(values, l.uses) {
+			return
 		}
 		if errors.Is(err, errTooWide) {
 			best, l.err = l, err

@@ -73,6 +73,9 @@ func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
 		}
 		clocks[r] = g.guesses[r].Clock
 	}
+	if g.beginsMidway() {
+		return clocks, fmt.Errorf("%s: the file seems to begin in the middle of a sample; remove the first %s", l.in.name, Quote(l.names[0]))
+	}
 	l.columns[TickAfter].notation = l.columns[Tick].notation
 	l.bits = [...]int{Tick: clocks[Tick].Bits, Counter: clocks[Counter].Bits, TickAfter: clocks[Tick].Bits}
 	if l.prose {
@@ -189,19 +192,8 @@ func (g *guesser) settle(r Role) error {
 	if s.Unit == 0 && r != Wall && s.fractional && c.role != noRole && c.clock != "counter" {
 		s.Unit = time.Second // as in POSIX and Python
 	}
-	rises, falls := s.moves()
-	guessed := g.opts.Columns[r] == ""
-	switch {
-	case r == Wall && len(s.texts) > 0 && !c.dates && rises+falls == 0 && math.IsNaN(s.values[0]):
-		return fmt.Errorf("the wall clock %s %w", Quote(s.texts[0]), errNotDate)
-	case s.Unit == 0 && !c.dates && (r != Counter || s.fractional && !counts):
-		return fmt.Errorf("cannot tell the unit of %s, the %s; give it with %s", g.title(*c), roles[r].name, g.opts.Name(roles[r].unitOption))
-	case s.ambiguous != nil && !counts:
-		return fmt.Errorf("the %s %s %w", roles[r].name, Quote(s.ambiguous), errGrouping)
-	case guessed && r == Wall && falls > max(2, 2*rises):
-		return fmt.Errorf("%s falls from row to row; put the oldest row first, or if it is the clock that runs so, name it with %s", g.title(*c), g.opts.column(r))
-	case guessed && (r == Counter && c.rank == vague && falls > max(1, len(s.values)/4) || c.rank == unnamed && rises == 0 && len(s.values) > 2):
-		return fmt.Errorf("%s does not rise as a clock does; name it with %s if it is one, or else give that as %q", g.title(*c), g.opts.column(r), none)
+	if err := g.doubt(r, counts); err != nil {
+		return err
 	}
 	s.Times, s.Bits = !counts && s.Unit != 0, 64
 	if r == Tick && !s.Times && !strings.HasSuffix(fold(g.names[c.index]), "64") {
@@ -216,6 +208,53 @@ func (g *guesser) settle(r Role) error {
 	}
 	s.Resolution = cmp.Or(s.Resolution, c.restUnit)
 	return nil
+}
+
+// doubt returns why a column cannot be read as the clock that it was taken for.
+func (g *guesser) doubt(r Role, counts bool) error {
+	c, s := &g.columns[r], &g.guesses[r]
+	rises, falls := s.moves()
+	title, option, guessed := g.title(*c), g.opts.column(r), g.opts.Columns[r] == ""
+	switch {
+	case len(s.texts) == 0:
+		return fmt.Errorf("%s, the %s, is empty in the first rows; remove them, or give %s as %q", title, roles[r].name, option, none)
+	case r == Wall && !c.dates && rises+falls == 0 && math.IsNaN(s.values[0]):
+		return fmt.Errorf("the wall clock %s %w", Quote(s.texts[0]), errNotDate)
+	case s.Unit == 0 && !c.dates && (r != Counter || s.fractional && !counts):
+		return fmt.Errorf("cannot tell the unit of %s, the %s; give it with %s", title, roles[r].name, g.opts.Name(roles[r].unitOption))
+	case s.ambiguous != nil && !counts:
+		return fmt.Errorf("the %s %s %w", roles[r].name, Quote(s.ambiguous), errGrouping)
+	case !guessed:
+	case r == Wall && falls > max(2, 2*rises):
+		return fmt.Errorf("%s falls from row to row; put the oldest row first, or if it is the clock that runs so, name it with %s", title, option)
+	case r == Counter && (c.rank == vague || g.numbered) && falls > max(1, len(s.values)/4),
+		c.rank == unnamed && rises == 0 && len(s.values) > 2:
+		return fmt.Errorf("%s does not rise as a clock does; name it with %s if it is one, or else give that as %q", title, option, none)
+	}
+	return nil
+}
+
+// beginsMidway reports whether, with each clock on a line of its own, a record's
+// second clock keeps step better with the first of the next record than with its own.
+func (g *guesser) beginsMidway() bool {
+	first, second := Wall, Counter
+	if g.columns[first].index > g.columns[second].index {
+		first, second = second, first
+	}
+	step := func(r Role, i int) float64 {
+		s := &g.guesses[r]
+		return (s.values[i] - s.values[i-1]) * cmp.Or(s.Unit, time.Second).Seconds()
+	}
+	if !g.spread || !g.guesses[Wall].Present || !g.guesses[Counter].Times {
+		return false
+	}
+	votes := 0
+	for i := 1; i+1 < len(g.first); i++ {
+		if 2*math.Abs(step(first, i+1)-step(second, i))+1e-6 < math.Abs(step(first, i)-step(second, i)) {
+			votes++
+		}
+	}
+	return votes > max(2, len(g.first)/2)
 }
 
 // account says what each column was taken for, unless nothing was guessed.
