@@ -9,8 +9,8 @@
 // reads another program's log of one, two or three of the clocks: the counter,
 // the tick and the wall clock. It does not guess in silence: a value that is
 // damaged or ambiguous is an error of the form "name:line: cause; mend", and
-// what it took each column for, an estimated frequency and a doubtful last line
-// are warnings.
+// what it took each column for, an estimated frequency, records that it passed
+// over and a doubtful last line are warnings.
 //
 // Format 1 stays readable in every later release. The file docs/traces.md has
 // the format, the shapes of log that are read, and the limits.

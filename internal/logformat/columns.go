@@ -77,8 +77,8 @@ func (l *layout) clocks() (n int) {
 
 func (l *layout) holds(clocks int) bool { return l.err == nil && l.clocks() >= clocks }
 
-// spare reports whether the rows make a trace without a clock that nobody asked for.
-func (l *layout) spare(r Role) bool { return l.opts.Columns[r] == "" && l.clocks() == 3 }
+// wallIsSpare reports whether the rows make a trace without a wall clock that nobody asked for.
+func (l *layout) wallIsSpare() bool { return l.opts.Columns[Wall] == "" && l.clocks() == 3 }
 
 // title names a column in a message.
 func (l *layout) title(c column) string {

@@ -87,12 +87,12 @@ func (l *Log) next() (s sample.Sample, err error) {
 	}
 	last := l.lastUsed(true)
 	if !l.in.ended && last < len(l.cells) && !l.looksWhole(last, s) {
-		if l.columns[Wall].index != last || !l.spare(Wall) {
+		if l.columns[Wall].index != last || !l.wallIsSpare() {
 			return sample.Sample{}, l.dropLast(l.in.number, l.in.text)
 		}
 		s.Wall = time.Time{}
 	}
-	l.undated.add(l.columns[Wall].present() && l.spare(Wall) && s.Wall.IsZero(), l.in.number)
+	l.undated.add(l.columns[Wall].present() && l.wallIsSpare() && s.Wall.IsZero(), l.in.number)
 	if err := l.checkSequence(s); err != nil {
 		return sample.Sample{}, l.in.at(l.in.number, err)
 	}
@@ -121,11 +121,13 @@ func (l *Log) sample() (s sample.Sample, err error) {
 		default:
 			s.Core, err = l.core(c)
 		}
-		if err != nil && r == Wall && l.spare(Wall) {
+		switch {
+		case err == nil:
+		case r == Wall && l.wallIsSpare():
 			s.Wall = time.Time{}
-		} else if err != nil && isMissing(c.text(l.cells)) {
+		case isMissing(c.text(l.cells)):
 			return s, errMissing
-		} else if err != nil {
+		default:
 			return s, l.in.errorf("the %s %s %w", roles[r].name, Quote(c.text(l.cells)), err)
 		}
 	}

@@ -78,7 +78,7 @@ func cellEnd(line []byte, separator byte) (i int, err error) {
 
 // check reports why a row's cells cannot be matched with the header's.
 func (l *layout) check(cells [][]byte) error {
-	needed := l.lastUsed(!l.spare(Wall)) + 1
+	needed := l.lastUsed(!l.wallIsSpare()) + 1
 	if l.separator == ' ' {
 		// Spaces leave no mark of a missing cell, and a note at the end may hold many.
 		if len(cells) >= len(l.names) && needed < len(l.names) {

@@ -65,7 +65,7 @@ func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
 		if !l.columns[r].present() {
 			continue
 		}
-		if err := g.settle(r); err != nil && r == Wall && l.spare(Wall) {
+		if err := g.settle(r); err != nil && r == Wall && l.wallIsSpare() {
 			l.opts.Warn(fmt.Sprintf("%s: %v; the log is read without it", l.in.name, err))
 			l.columns[Wall], g.guesses[Wall] = noColumn, guess{}
 		} else if err != nil {
