@@ -106,6 +106,10 @@ func TestALoneClockShowsItsStepsBack(t *testing.T) {
 		faults.Leap{Clock: faults.Wall, At: 1900 * time.Millisecond, By: -900 * time.Millisecond},
 		faults.Leap{Clock: faults.Wall, At: 6800 * time.Millisecond, By: -59900 * time.Millisecond},
 	}, shownSteps(t, in))
+	assert.Equal(t, in.Scenario.Faults, shownSteps(t, in))
+
+	spike := logOf(t, "wall_ms", glances(t, withFaults(t, "leap clock=wall at=2s by=1m for=100ms")))
+	assert.Equal(t, spike.Scenario.Faults, shownSteps(t, spike))
 }
 
 func TestAStepThatALogTellsOfIsShownAsItIsNamed(t *testing.T) {

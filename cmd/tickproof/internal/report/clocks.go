@@ -35,8 +35,12 @@ func WatchClocks(input replay.Input) Clocks {
 		phases, c.Mended = input.Phases(), input.TrustedIsFaulty()
 	}
 	var firstDate, lastDate time.Time
+	var lastAhead time.Duration
 	_ = input.Watch(func(g replay.Glance) {
-		for len(phases) > 0 && g.At >= phases[0].From-blur {
+		// With one clock, the row before a step back has the same time as the row that shows it.
+		canShow := len(clocks) > 1 || g.Ahead[faults.Wall] != lastAhead
+		lastAhead = g.Ahead[faults.Wall]
+		for canShow && len(phases) > 0 && g.At >= phases[0].From-blur {
 			c.before[phases[0].From], phases = lastDate, phases[1:]
 		}
 		if !g.Date.IsZero() {

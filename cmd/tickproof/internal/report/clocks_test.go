@@ -56,6 +56,9 @@ func TestAPageSaysTheTimeOfDay(t *testing.T) {
 	page := string(render(t, "", stepped(t, -time.Second, 0)))
 	assert.Regexp(t, `the date went back 1 s at 5 s into the run \(after 31 Dec 23:59:59.95\)`, page)
 	assert.Regexp(t, "The wall clock began at 31 Dec 23:59:55.", page)
+
+	alone := replayed(t, "wall_ms", func(i int64) string { return fmt.Sprint(1483228795000 + 50*i - min(i/100, 1)*1000) })
+	assert.Regexp(t, `went back 950 ms at 4.95 s into the run \(after 31 Dec 23:59:59.95\)`, string(render(t, "", alone)))
 }
 
 func TestAClockThatALogLacksIsNotDrawn(t *testing.T) {
