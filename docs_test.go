@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/scenario"
 )
 
@@ -117,7 +118,7 @@ func TestTheScenarioPageCoversEveryKey(t *testing.T) {
 	_, err := scenario.Parse(strings.NewReader(blocks(t, page, "toml")[0]), page)
 	require.NoError(t, err)
 	for _, kind := range faults.Kinds() {
-		for _, word := range append(scenario.Keys(kind.Zero), kind.Zero.Kind()) {
+		for _, word := range append(faultlist.Keys(kind.Zero), kind.Zero.Kind()) {
 			require.Contains(t, read(t, page), "`"+word+"`")
 		}
 	}

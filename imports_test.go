@@ -27,27 +27,34 @@ var mayImport = map[string][]string{
 	"internal/register":  {},
 	"internal/text":      {"internal/arith", "github.com/agnivade/levenshtein"},
 	"internal/seeded":    {"pgregory.net/rapid"},
+	"internal/textfile":  {"golang.org/x/text/"},
+	"internal/hunt":      {"internal/", "source", "faults", "scenario"},
+	"internal/diagnosis": {"internal/", "source", "faults", "trace", "scenario"},
 	"internal/":          {"internal/", "source", "faults"},
 
 	"source":     {"internal/arith", "internal/goruntime", "internal/register", "golang.org/x/sys/"},
 	"timer":      {"internal/arith", "internal/goruntime", "internal/register", "source"},
 	"timer/ogre": {"internal/arith", "source"},
 	"faults":     {"internal/", "source"},
-	"trace":      {"internal/", "source", "golang.org/x/text/"},
-	"scenario":   {"internal/", "source", "faults", "github.com/pelletier/go-toml/", "golang.org/x/text/"},
+	"trace":      {"internal/", "source"},
+	"scenario":   {"internal/", "source", "faults", "github.com/pelletier/go-toml/"},
 
-	"verify":            append([]string{"verify/diagnose"}, harness...),
+	"verify":            harness,
 	"verify/diagnose":   harness,
 	"verify/external":   append([]string{"verify", "golang.org/x/sys/"}, harness...),
 	"verify/verifytest": {"internal/", "verify", "scenario", "pgregory.net/rapid"},
-	"sim/":              {"internal/", "sim/", "source", "faults", "scenario", "verify"},
+	"sim/":              {"internal/", "sim/", "source", "faults", "scenario"},
 
 	"cmd/": append([]string{
 		"cmd/", "verify", "verify/diagnose", "verify/external", "golang.org/x/",
 		"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/kballard/go-shellquote",
 	}, harness...),
+	mayUseC:     {},
 	"examples/": {},
 }
+
+// mayUseC is the one package with C in it, which is built without that where there is no compiler.
+const mayUseC = "cmd/tickproof/internal/inherited"
 
 var harness = []string{"internal/", "source", "timer", "timer/ogre", "faults", "trace", "scenario"}
 
@@ -84,6 +91,8 @@ func TestTheImportRulesRefuse(t *testing.T) {
 		{"internal/new", module + "trace"},
 		{"verify", module + "cmd/tickproof/internal/report"},
 		{"timer", "os"},
+		{"source", "C"},
+		{"sim", module + "verify"},
 		{"cmd/tickproof", "pgregory.net/rapid"},
 		{"sim", "k8s.io/utils/clock"},
 	} {
@@ -106,7 +115,10 @@ func ruleFor(pkg string) string {
 
 func allowed(rule, imported string) bool {
 	if host, _, _ := strings.Cut(imported, "/"); !strings.Contains(host, ".") {
-		return imported != "C" && (rule != "timer" || imported != "os" && imported != "syscall")
+		if imported == "C" {
+			return rule == mayUseC
+		}
+		return rule != "timer" || imported != "os" && imported != "syscall"
 	}
 	imported = strings.TrimPrefix(imported, module)
 	return slices.ContainsFunc(mayImport[rule], func(entry string) bool {

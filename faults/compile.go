@@ -11,12 +11,6 @@ import (
 
 func init() { timeline.Compiler = compile }
 
-// Compile is for the other packages of this module, which alone can make its
-// argument. Programs call [Inject].
-func Compile(m timeline.Machine, faults ...Fault) (*timeline.Timeline, error) {
-	return compile(m, faults...)
-}
-
 func compile(m timeline.Machine, faults ...Fault) (*timeline.Timeline, error) {
 	p := plan{Builder: timeline.NewBuilder(m)}
 	var unseen []*Error

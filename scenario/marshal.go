@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/tickproof/tickproof/faults"
-	"github.com/tickproof/tickproof/internal/faultlist"
 	"github.com/tickproof/tickproof/internal/text"
 )
 
@@ -42,9 +41,6 @@ func Describe(f faults.Fault) string {
 	line := strings.Join(append([]string{f.Kind()}, assignments(reflect.ValueOf(f), "=")...), " ")
 	return strings.NewReplacer(`"`, "", ",\n]", "]", "[\n  ", "[", "\n ", "").Replace(line)
 }
-
-// Keys returns the keys that a fault's kind takes in a scenario file.
-func Keys(f faults.Fault) []string { return faultlist.Keys(f) }
 
 // fields yields the fields of a struct that have a key in a file.
 func fields(v reflect.Value) iter.Seq2[string, reflect.Value] {

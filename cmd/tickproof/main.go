@@ -6,6 +6,7 @@
 //	tickproof hunt              random scenarios, until one breaks a timer or a program
 //	tickproof test              go test, built so that package time can be simulated
 //	tickproof run -- COMMAND    a Linux program, under clock faults
+//	tickproof inject NAME ...   more faults for a running machine; heal ends them
 //	tickproof replay FILE       one scenario or trace, in detail
 //	tickproof record            this machine's clocks, to a trace
 //	tickproof doctor            are this machine's clocks sound?
@@ -74,7 +75,7 @@ or bad input. The commands test and run pass on the status of what they ran.`,
 	}
 	group("For a timer, in Go or any language:", newVerify(out), newHunt(out))
 	group("For Go code that calls time.Now:", newTest())
-	group("For any Linux program (see also hunt -- COMMAND):", newRun(out))
+	group("For any Linux program (see also hunt -- COMMAND):", newRun(out), newInject(out), newHeal())
 	group("For a machine, or a log of its clocks:", newDoctor(out), newRecord(out), newReplay(out))
 	root.AddCommand(newList(out))
 	root.InitDefaultCompletionCmd()

@@ -177,7 +177,7 @@ func TestRunSaysWhatWentWrong(t *testing.T) {
 		{125, "tickproof run -- date", "run takes a scenario and a command"},
 		{125, "tickproof run --machine call_cost=1us -- date", "only the date and the uptime"},
 		{125, "tickproof run --machine date=1969-01-01T00:00:00Z -- date", "before 1970"},
-		{125, runLine(anHourBack, "sh", "-c", runLine(anHourBack, "date")), "tickproof is itself being traced"},
+		{2, runLine(anHourBack, "tickproof", "hunt", "--", "date"), "tickproof is itself being traced"},
 		{126, runLine(anHourBack, "/dev/null"), "/dev/null cannot be executed"},
 		{127, runLine(anHourBack, "./none"), "./none: command not found"},
 		{2, "tickproof hunt -- ./none", "./none: command not found"},

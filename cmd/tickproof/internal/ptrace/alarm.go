@@ -10,11 +10,16 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tickproof/tickproof/internal/goruntime"
 )
 
 // An alarm wakes the tracer's thread from its wait for the program. Nothing but a
 // signal can, and no other thread may make ptrace requests in its place.
-type alarm struct{ id int32 }
+type alarm struct {
+	id int32
+	at time.Duration // when it is set to ring, by CLOCK_MONOTONIC; 0 if that is not known
+}
 
 // alarmSignal is a real-time signal, which Go handles by doing nothing.
 const alarmSignal = 63
@@ -22,43 +27,53 @@ const alarmSignal = 63
 // interruptWaits clears the SA_RESTART that Go puts on every handler.
 var interruptWaits = sync.OnceValue(func() error {
 	const saRestart = 0x10000000
-	var action struct{ handler, flags, restorer, mask uint64 }
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, alarmSignal, 0, uintptr(unsafe.Pointer(&action)), 8, 0, 0)
-	if action.flags &^= saRestart; errno == 0 {
-		_, _, errno = unix.RawSyscall6(unix.SYS_RT_SIGACTION, alarmSignal, uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
+	var action sigaction
+	if err := action.get(alarmSignal); err != nil {
+		return err
 	}
-	return errorOf(errno)
+	action.flags &^= saRestart
+	return action.set(alarmSignal)
 })
 
 // newAlarm returns an alarm for the calling thread.
-func newAlarm() (alarm, error) {
-	const sigevThreadID = 4
+func newAlarm() (*alarm, error) {
 	event := struct {
 		_                   uint64
 		signal, notify, tid int32
 		_                   [44]byte
 	}{signal: alarmSignal, notify: sigevThreadID, tid: int32(unix.Gettid())}
-	var a alarm
+	a := &alarm{}
 	_, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&a.id)))
 	unblock := unix.Sigset_t{Val: [16]uint64{1 << (alarmSignal - 1)}}
 	if err := cmp.Or(errorOf(errno), interruptWaits(), unix.PthreadSigmask(unix.SIG_UNBLOCK, &unblock, nil)); err != nil {
-		return a, fmt.Errorf("cannot make the tracer's timer: %w", err)
+		return nil, fmt.Errorf("cannot make the tracer's timer: %w", err)
 	}
 	return a, nil
 }
 
-// ringIn goes on ringing until it is called again, since a signal that comes just
-// before a wait does not end it.
-func (a alarm) ringIn(d time.Duration) {
-	setting := itimerspec(time.Millisecond, max(1, d))
-	_, _, _ = unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(a.id), 0, uintptr(unsafe.Pointer(&setting[0])), 0, 0, 0)
+// ringAt makes it ring by a time. It may ring earlier, since that saves most calls.
+func (a *alarm) ringAt(at time.Duration) {
+	if a.at == 0 || at < a.at || a.at <= time.Duration(goruntime.Nanos()) {
+		a.at = at
+		a.set(at)
+	}
 }
 
-func (a alarm) close() { _, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(a.id), 0, 0) }
+// ringNow is for any goroutine.
+func (a *alarm) ringNow() { a.set(time.Duration(goruntime.Nanos())) }
 
-func errorOf(errno unix.Errno) error {
-	if errno == 0 {
-		return nil
+// rang is for a wait that was interrupted, perhaps by ringNow.
+func (a *alarm) rang() { a.at = 0 }
+
+// set has it go on ringing until it is set again, since a signal that comes just
+// before a wait does not end it.
+func (a *alarm) set(at time.Duration) {
+	s := settingOf(max(1, at), 200*time.Microsecond, time.Nanosecond)
+	_, _, _ = unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(a.id), unix.TIMER_ABSTIME, uintptr(unsafe.Pointer(&s)), 0, 0, 0)
+}
+
+func (a *alarm) close() {
+	if a != nil {
+		_, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(a.id), 0, 0)
 	}
-	return errno
 }

@@ -2,52 +2,83 @@
 
 package ptrace
 
-import (
-	"golang.org/x/sys/unix"
-
-	"github.com/tickproof/tickproof/internal/timeline"
-)
+import "golang.org/x/sys/unix"
 
 // A timerfd can ask to be told when the date is set: it becomes readable, and the
-// read fails with ECANCELED. The kernel knows nothing of our steps, so an errand
-// makes the timer readable, and the tracer changes the result of the read.
+// read fails with ECANCELED. The kernel knows nothing of our steps. So the tracer
+// makes the timer readable, and until that has been read it watches the calls of
+// every process that has the timer, to change the result.
 
-func (tm *timer) cancels() bool {
-	return tm.isFD && tm.clock.base == unix.CLOCK_REALTIME && tm.flags&unix.TFD_TIMER_CANCEL_ON_SET != 0
-}
-
-// cancelled reports whether there is a step or a suspend to tell the program of.
-func (t *tracer) cancelled(tm *timer) bool {
-	now := t.clocks.now()
-	return tm.cancels() && (t.clocks.slept != tm.sleptWhenTold || t.clocks.Harm(timeline.Wall, tm.told, now).Last != timeline.Never)
-}
-
-// watchReads gives the process one more filter, since stopping every read would be slow.
-func (t *tracer) watchReads(th *thread, tm *timer) {
-	if t.watched[tm.timerKey] {
-		return
-	}
-	t.watched[tm.timerKey] = true
-	filter := compileFilter([]rule{{call: unix.SYS_READ, when: []condition{equals(0, tm.id)}}})
-	th.errands = append(th.errands, func() {
-		words := []uint64{uint64(len(filter)), th.scratchAddress(2+len(filter)) + 16} // a struct sock_fprog, then its instructions
-		for _, f := range filter {
-			words = append(words, uint64(f.Code)|uint64(f.Jt)<<16|uint64(f.Jf)<<24|uint64(f.K)<<32)
-		}
-		th.call(tm.site, func() {
-			if th.regs.Rax != 0 {
-				t.escaped(th, "refused a filter, so its timerfd takes a step of the date for an expiry")
-			}
-		}, unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags|unix.SECCOMP_FILTER_FLAG_TSYNC, th.scratch(words...))
+func (t *tracer) awaitStep(m *machine, tm *timerFD) {
+	tm.step = m.AtStep(func() {
+		m.Consult(realtime.suffers)
+		t.timerFDs.cancelled[tm] = struct{}{}
+		t.timerFDs.untold = append(t.timerFDs.untold, tm)
+		t.awaitStep(m, tm)
 	})
 }
 
-func (t *tracer) readTimer(th *thread) {
-	key := keyOfCall(th)
-	th.onReturn = func() {
-		if tm := t.timers[key]; tm != nil && th.regs.Rax == 8 && t.cancelled(tm) && tm.stillSet(th) {
-			tm.told, tm.sleptWhenTold = t.clocks.now(), t.clocks.slept
-			th.fail(unix.ECANCELED)
+func (t *tracer) tellCancelled() {
+	untold := t.timerFDs.untold
+	if len(untold) == 0 {
+		return
+	}
+	t.timerFDs.untold = nil
+	t.findTimerFDs()
+	for _, tm := range untold {
+		if _, stillOpen := t.timerFDs.cancelled[tm]; stillOpen {
+			t.addTicks(tm, 1)
+		}
+	}
+}
+
+func (t *tracer) watchReads(p *process, watch bool) {
+	if watch && !p.watchesReads {
+		for _, th := range t.threads {
+			if th.process == p {
+				th.interrupt()
+			}
+		}
+	}
+	p.watchesReads = watch
+}
+
+// checkRead is for a thread that may have just read a cancelled timer, or closed it.
+func (t *tracer) checkRead(th *thread) {
+	const countSize = 8
+	r := &th.regs
+	fd := int(int32(r.arg(0)))
+	switch call := r.call(); {
+	case (call == unix.SYS_READ || call == unix.SYS_READV) && r.result() == countSize:
+		_, tm, _ := t.timerFDInfo(th.tid, fd)
+		if _, cancelled := t.timerFDs.cancelled[tm]; cancelled {
+			t.uncancel(tm)
+			buffer := r.arg(1)
+			if call == unix.SYS_READV {
+				load(th, r.arg(1), &buffer)
+			}
+			store(th, buffer, uint64(0)) // for a program that goes by the count alone
+			r.fail(unix.ECANCELED)
+			th.storeRegs()
+		}
+	case call == unix.SYS_CLOSE:
+		for tm := range t.timerFDs.cancelled {
+			if tm.holder == th.process && tm.fd == fd {
+				t.findTimerFDs()
+				return
+			}
+		}
+	}
+}
+
+func (t *tracer) uncancel(tm *timerFD) {
+	if _, cancelled := t.timerFDs.cancelled[tm]; !cancelled {
+		return
+	}
+	delete(t.timerFDs.cancelled, tm)
+	if len(t.timerFDs.cancelled) == 0 {
+		for _, p := range t.processes {
+			p.watchesReads = false
 		}
 	}
 }

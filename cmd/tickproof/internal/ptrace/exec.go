@@ -3,16 +3,13 @@
 package ptrace
 
 import (
+	"errors"
 	"fmt"
-	"math"
-	"os"
-	"slices"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
-
-const sealedWarning = "keeps the real clocks: it is unreadable or has made itself undumpable, which only root can see past"
 
 // serveExec prepares a new program, before its first instruction.
 func (t *tracer) serveExec(leader *thread) *thread {
@@ -21,81 +18,117 @@ func (t *tracer) serveExec(leader *thread) *thread {
 		t.forget(int(former))
 	}
 	t.forget(leader.tid)
-	th := t.thread(leader.tid)
+	p := leader.process
+	th := t.addThread(leader.tid, p)
+	t.deleteTimers(p)
+	if before := p.machine; p.next != nil {
+		p.machine, p.next = p.next, nil
+		t.leave(before)
+	}
+	p.vdso, p.sealed, p.escaped = 0, false, false
+	t.prepare(th)
 	if !t.started {
-		t.start()
-	}
-	if len(t.result.Stopped) == 0 || !th.loadRegs() {
-		return th
-	}
-	const codeSegment64 = 0x33
-	argc, _ := th.read(th.regs.Rsp)
-	switch {
-	case th.regs.Cs != codeSegment64 || argc > math.MaxUint32: // the second is x32
-		t.escaped(th, "keeps the real clocks: it is a 32-bit program")
-	case th.sealed():
-		t.escaped(th, sealedWarning)
-	default:
-		hideVDSO(th, argc)
-	}
-	if wantsPrivileges(th) {
-		t.warn(th, "is set-uid or set-gid: it runs under the faults, but without those privileges")
+		t.begin()
 	}
 	return th
 }
 
-// start makes this true time 0.
-func (t *tracer) start() {
-	t.started = true
-	if clocks, err := startClocks(t.job.Scenario); err == nil { // as it was before
-		t.clocks = clocks
-	}
-	if t.job.Timeout > 0 {
-		t.timeoutAt = t.job.Timeout
-	}
-	t.review()
+// begin is for the first program.
+func (t *tracer) begin() {
+	t.fileClock.pass(t.fileClock.since)
+	_ = t.startWorld() // it has started once already
+	t.started, t.idle.usedBefore = true, ownProcessorTime()
+	t.setLimits()
+	t.advance()
 }
 
-// hideVDSO strikes it from the auxiliary vector. On a new program's stack, that
-// follows the count of arguments, the arguments and the environment.
-func hideVDSO(th *thread, argc uint64) {
-	const atIgnore, atSysinfoEhdr = 1, 33
-	address := th.regs.Rsp + 8*(argc+2)
-	for variable := uint64(1); variable != 0; address += 8 {
-		variable, _ = th.read(address)
+func (t *tracer) prepare(th *thread) {
+	p, followsAny := th.process, len(th.machine().clocks) > 0
+	if !th.loadRegs() {
+		return
 	}
-	for key := uint64(1); key != 0; address += 16 {
-		if key, _ = th.read(address); key == atSysinfoEhdr {
-			th.write(address, atIgnore)
+	escape := func(how string) {
+		if followsAny {
+			t.escaped(p, how)
 		}
 	}
+	switch address := findVDSO(th.tid); {
+	case !th.regs.is64Bit():
+		escape("keeps the real clocks: it is a 32-bit program")
+	case address == 0 || !load(th, address, new(byte)):
+		p.sealed = false
+		escape(sealedWarning)
+	case followsAny && !sharesNamespace(th.process, "time"):
+		escape("keeps part of the real clocks: it is in a time namespace")
+		p.vdso = address
+		th.patchVDSO(0)
+	default:
+		p.vdso = address
+		th.patchVDSO(th.mapPage())
+	}
+	if wantsPrivileges(th) {
+		t.warn(p, "is set-uid or set-gid: it runs under the faults, but without those privileges")
+	}
+}
+
+// mapPage has a program that has yet to begin map its machine's page. It returns
+// the address, or 0 if the program must do without.
+func (th *thread) mapPage() (address uint64) {
+	segment := th.machine().segment
+	if segment == nil || !sharesNamespace(th.process, "ipc") {
+		return 0
+	}
+	var blocked signalSet
+	th.signalMask(unix.PTRACE_GETSIGMASK, &blocked)
+	th.signalMask(unix.PTRACE_SETSIGMASK, new(^signalSet(0)))
+	defer th.signalMask(unix.PTRACE_SETSIGMASK, &blocked)
+	if !th.runToCallStop() { // the end of execve
+		return 0
+	}
+	v, _ := loadVDSO()
+	start := th.regs
+	const shmExec = 0o100000
+	th.regs.prepare(th.process.vdso+v.syscall, unix.SYS_SHMAT, uint64(segment.id), 0, unix.SHM_RDONLY|shmExec)
+	th.storeRegs()
+	if entered := th.runToCallStop(); entered && th.runToCallStop() && th.regs.result() > 0 {
+		address = uint64(th.regs.result())
+	}
+	th.regs = start
+	th.storeRegs()
+	if th.owedStop {
+		_ = unix.Kill(th.tid, unix.SIGSTOP)
+	}
+	return address
+}
+
+// runToCallStop keeps the tracer waiting, so it is for a call that cannot block.
+// It fails if the thread is killed, and leaves that to be reported.
+func (th *thread) runToCallStop() bool {
+	for th.request(unix.PTRACE_SYSCALL, 0, 0) == nil {
+		_, err := peek(unix.P_PID, th.tid, 0)
+		for errors.Is(err, unix.EINTR) {
+			_, err = peek(unix.P_PID, th.tid, 0)
+		}
+		status, stopped := takeStop(th.tid)
+		if !stopped || status.StopSignal() == callStop {
+			return stopped && th.loadRegs()
+		}
+		// No mask holds this one back.
+		th.owedStop = th.owedStop || status.StopSignal() == unix.SIGSTOP
+	}
+	return false
+}
+
+func (th *thread) signalMask(request uintptr, mask *signalSet) {
+	_, _, _ = unix.RawSyscall6(unix.SYS_PTRACE, request, uintptr(th.tid), unsafe.Sizeof(*mask), uintptr(unsafe.Pointer(mask)), 0, 0)
 }
 
 func wantsPrivileges(th *thread) bool {
 	var file unix.Stat_t
-	if unix.Stat(th.procPath("exe"), &file) != nil || file.Mode&(unix.S_ISUID|unix.S_ISGID) == 0 {
+	if unix.Stat(procPath(th.tid, "exe"), &file) != nil || file.Mode&(unix.S_ISUID|unix.S_ISGID) == 0 {
 		return false
 	}
-	status := th.proc("status")
-	differs := func(key string, id uint32) bool { return !strings.HasPrefix(field(status, key), fmt.Sprint(id, "\t")) }
+	status := readProc(th.tid, "status")
+	differs := func(key string, id uint32) bool { return !strings.HasPrefix(status.field(key), fmt.Sprint(id, "\t")) }
 	return file.Mode&unix.S_ISUID != 0 && differs("Uid", file.Uid) || file.Mode&unix.S_ISGID != 0 && differs("Gid", file.Gid)
-}
-
-// escaped warns of a process that the faults do not wholly reach.
-func (t *tracer) escaped(th *thread, how string) {
-	t.result.Escaped = true
-	if t.warn(th, how); t.unheard {
-		_ = unix.Kill(th.tid, unix.SIGKILL)
-	}
-}
-
-func (t *tracer) warn(th *thread, what string) {
-	name, err := os.Readlink(th.procPath("exe"))
-	if err != nil {
-		name = strings.TrimSpace(th.proc("comm"))
-	}
-	if message := name + " " + what; !slices.Contains(t.result.Warnings, message) {
-		t.result.Warnings = append(t.result.Warnings, message)
-		t.onWarning(message)
-	}
 }

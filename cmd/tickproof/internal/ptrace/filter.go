@@ -16,7 +16,7 @@ type rule struct {
 }
 
 // A condition holds if some bits of an argument have a value or, with no mask,
-// if the argument is not a null pointer.
+// if the argument is not 0.
 type condition struct {
 	arg         int
 	mask, value uint32
@@ -24,14 +24,14 @@ type condition struct {
 
 func equals(arg int, value int32) condition { return condition{arg, ^uint32(0), uint32(value)} }
 
-func notNull(arg int) condition { return condition{arg: arg} }
+func notZero(arg int) condition { return condition{arg: arg} }
 
-func (r rule) matches(th *thread) bool {
-	return r.call == th.regs.Orig_rax && !slices.ContainsFunc(r.when, func(c condition) bool {
+func (r rule) matches(regs *registers) bool {
+	return r.call == regs.call() && !slices.ContainsFunc(r.when, func(c condition) bool {
 		if c.mask == 0 {
-			return *th.arg(c.arg) == 0
+			return regs.arg(c.arg) == 0
 		}
-		return uint32(*th.arg(c.arg))&c.mask != c.value
+		return uint32(regs.arg(c.arg))&c.mask != c.value
 	})
 }
 
@@ -48,7 +48,7 @@ func compileFilter(rules []rule) []unix.SockFilter {
 		toNext = 0xff // stands for the jump to the next rule
 	)
 	allow := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
-	program := []unix.SockFilter{{Code: load, K: archOffset}, {Code: jumpEq, K: unix.AUDIT_ARCH_X86_64, Jt: 1}, allow}
+	program := []unix.SockFilter{{Code: load, K: archOffset}, {Code: jumpEq, K: auditArch, Jt: 1}, allow}
 	for _, r := range rules {
 		block := []unix.SockFilter{{Code: load, K: callOffset}, {Code: jumpEq, K: uint32(r.call), Jf: toNext}}
 		for _, c := range r.when {

@@ -4,7 +4,6 @@ package ptrace
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tickproof/tickproof/internal/timeline"
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/inherited"
 )
 
 // The names under which this executable starts itself.
@@ -25,108 +24,82 @@ const (
 	starterName  = "tickproof-starter"  // starts the tracer of an Exec, and leaves it with no parent
 	tracerName   = "tickproof-tracer"
 
-	self   = "/proc/self/exe"
-	linkFD = 3
+	self = "/proc/self/exe"
 )
 
+// A role has its link as standard input, which leaves every other descriptor to the program.
 func init() {
-	roles := map[string]func(link) error{launcherName: serveAsLauncher, starterName: serveAsStarter, tracerName: serveAsTracer}
+	roles := map[string]func(*os.File) error{launcherName: serveAsLauncher, starterName: serveAsStarter, tracerName: serveAsTracer}
 	if len(os.Args) == 0 || roles[os.Args[0]] == nil {
 		return
 	}
-	unix.CloseOnExec(linkFD)
-	l := newLink(linkFD)
-	if err := roles[os.Args[0]](l); err != nil {
-		l.fail(err)
+	fd, err := unix.FcntlInt(uintptr(unix.Stdin), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		os.Exit(1)
+	}
+	closeFD(unix.Stdin)
+	_, _ = unix.Open(os.DevNull, unix.O_RDONLY, 0)
+	if roles[os.Args[0]](os.NewFile(uintptr(fd), "link")) != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-// A link joins the tracer to the process that will become the program.
-type link struct {
-	*os.File
-	in *json.Decoder
+// overLink makes a role that tells the other end why it has failed.
+func overLink(socket *os.File, serve func(link) error) error {
+	l := newLink(socket)
+	err := serve(l)
+	if err != nil {
+		_ = l.send(failure(err))
+	}
+	return err
 }
 
-// A message goes either way over a link.
-type message struct {
-	Pid, Tid int
-	Scenario []byte
-	Stopped  []timeline.Clock
-	Error    string
-}
-
-func newLink(fd int) link {
-	file := os.NewFile(uintptr(fd), "link")
-	return link{file, json.NewDecoder(file)}
-}
-
-// startSelf starts this executable in a session of its own, with a link to it.
-func startSelf(argv []string, output *os.File) (*exec.Cmd, link, error) {
+// startSelf starts this executable in a session of its own, and returns a socket to it.
+func startSelf(argv []string, output *os.File) (*exec.Cmd, *os.File, error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return nil, link{}, err
+		return nil, nil, err
 	}
-	ours, theirs := newLink(ends[0]), newLink(ends[1])
-	defer theirs.close()
-	cmd := &exec.Cmd{
-		Path: self, Args: argv, Stdout: output, Stderr: output,
-		ExtraFiles: []*os.File{theirs.File}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
+	ours, theirs := os.NewFile(uintptr(ends[0]), "link"), os.NewFile(uintptr(ends[1]), "link")
+	defer func() { _ = theirs.Close() }()
+	cmd := &exec.Cmd{Path: self, Args: argv, Stdin: theirs, Stdout: output, Stderr: output, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
 	if err := cmd.Start(); err != nil {
-		ours.close()
-		return nil, link{}, fmt.Errorf("%w: tickproof cannot start itself, as under an emulator or with no /proc: %w", ErrUnavailable, err)
+		_ = ours.Close()
+		return nil, nil, fmt.Errorf("%w: tickproof cannot start itself, as under an emulator or with no /proc: %w", ErrUnavailable, err)
 	}
 	return cmd, ours, nil
 }
 
-func (l link) close() { _ = l.Close() }
-
-func (l link) send(m message) error { return json.NewEncoder(l).Encode(m) }
-
-func (l link) fail(err error) { _ = l.send(message{Error: err.Error()}) }
-
-func (l link) receive() (m message, err error) {
-	if err := l.in.Decode(&m); err != nil {
-		return m, fmt.Errorf("a process of tickproof's has gone: %w", err)
-	}
-	if m.Error == "" {
-		return m, nil
-	}
-	for _, known := range []error{ErrUnavailable, ErrNotFound, ErrNotExecutable} {
-		if before, after, found := strings.Cut(m.Error, known.Error()); found {
-			return m, fmt.Errorf("%s%w%s", before, known, after)
-		}
-	}
-	return m, errors.New(m.Error)
-}
-
 // admit is the tracer's answer to the request that become sends.
-func (t *tracer) admit(l link, request message) error {
+func (t *tracer) admit(l link, request message, ignored signalSet) error {
 	if err := t.seize(request.Pid, request.Tid); err != nil {
 		return err
 	}
-	return l.send(message{Stopped: t.result.Stopped})
+	return l.send(message{Plan: t.first.plan, Ignored: ignored})
 }
 
-// become has the calling thread traced, and executes the program. It returns only on failure.
-func become(l link, scenarioFile []byte, argv []string) error {
+// become asks a tracer to take the calling thread, and executes the program. It
+// returns only on failure.
+func become(ask func(message) (message, error), request message, argv []string) error {
 	path, err := exec.LookPath(argv[0])
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return notRun(argv[0], err)
 	}
-	if err := l.send(message{Pid: os.Getpid(), Tid: unix.Gettid(), Scenario: scenarioFile}); err != nil {
-		return err
-	}
-	reply, err := l.receive()
+	request.Pid, request.Tid = os.Getpid(), unix.Gettid()
+	reply, err := ask(request)
 	if err != nil {
 		return err
 	}
-	if err := confine(compileFilter(rulesFor(reply.Stopped))); err != nil {
+	if err := confine(compileFilter(reply.Plan.rules())); err != nil {
 		return err
 	}
-	if err = syscall.Exec(path, argv, os.Environ()); errors.Is(err, unix.ENOEXEC) && isText(path) {
+	(ignoredAtStart() | reply.Ignored).ignore()
+	for _, fd := range inherited.ClosedStreams {
+		unix.CloseOnExec(fd)
+	}
+	err = syscall.Exec(path, argv, os.Environ())
+	if errors.Is(err, unix.ENOEXEC) && isText(path) {
 		err = syscall.Exec("/bin/sh", append([]string{"sh", path}, argv[1:]...), os.Environ())
 	}
 	return notRun(argv[0], err)
@@ -170,16 +143,16 @@ func confine(filter []unix.SockFilter) error {
 }
 
 // forbidden explains why a thread could not be traced.
-func forbidden(errno unix.Errno, tid int) error {
+func forbidden(errno error, tid int) error {
 	scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
-	tracerPid, _ := number((&thread{tid: tid}).proc("status"), "TracerPid")
+	tracerPid := readProc(tid, "status").number("TracerPid")
 	advice := "in a container, allow it, as with docker run --cap-add SYS_PTRACE"
 	switch level := strings.TrimSpace(string(scope)); {
 	case tracerPid != 0:
-		advice = "tickproof is itself being traced, by a debugger or another tickproof; run it outside that"
+		advice = "tickproof is itself being traced, as by a debugger; run it outside that"
 	case level == "2" || level == "3":
 		advice = "the setting kernel.yama.ptrace_scope is " + level + "; have it lowered to 1"
-	case errno == unix.ENOSYS:
+	case errors.Is(errno, unix.ENOSYS):
 		advice = "emulators lack it; use an amd64 machine or a whole virtual machine"
 	}
 	return fmt.Errorf("%w: ptrace was refused (%w); %s", ErrUnavailable, errno, advice)

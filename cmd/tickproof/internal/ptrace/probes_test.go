@@ -244,8 +244,7 @@ func probeRepeats(args []string) {
 			for wanted := due(); count < wanted; {
 				count += must(timer.expiries(never))
 			}
-			// Expiries in the very instant of the errand may be counted twice.
-			expect(count <= due()+uint64(time.Minute/interval), "%s expired %d times, not %d", name, count, due())
+			expect(count <= due(), "%s expired %d times, not %d", name, count, due())
 		})
 	}
 	timers.Wait()
@@ -263,7 +262,7 @@ func probeUnread([]string) {
 	expect(count >= 10, "only %d expiries are left", count)
 }
 
-// probeEpoll is in a call that any stop would end, when its thread is borrowed.
+// probeEpoll is in a call that any stop would end, while its timer meets steps.
 func probeEpoll([]string) {
 	runtime.LockOSThread()
 	must(0, unix.PthreadSigmask(unix.SIG_BLOCK, &unix.Sigset_t{Val: [16]uint64{^uint64(0)}}, nil))

@@ -36,20 +36,21 @@ func Run(ctx context.Context, job Job) (result Result, err error) {
 }
 
 func trace(ctx context.Context, job Job, output *os.File) (Result, error) {
-	t, err := newTracer(job)
+	t, err := newTracer("", job)
 	if err != nil {
 		return Result{}, err
 	}
-	defer t.alarm.close()
+	defer t.close()
 	t.onFirstEnd = func(unix.WaitStatus) { t.endAll() }
-	launcher, l, err := startSelf(append([]string{launcherName}, job.Argv...), output)
+	launcher, socket, err := startSelf(append([]string{launcherName}, job.Argv...), output)
 	if err != nil {
 		return Result{}, err
 	}
-	defer l.close()
+	defer func() { _ = socket.Close() }()
+	l := newLink(socket)
 	request, err := l.receive()
 	if err == nil {
-		err = t.admit(l, request)
+		err = t.admit(l, request, ignoredAtStart())
 	}
 	if err != nil {
 		_, _ = launcher.Process.Kill(), launcher.Wait()
@@ -66,4 +67,6 @@ func trace(ctx context.Context, job Job, output *os.File) (Result, error) {
 	return t.result, nil
 }
 
-func serveAsLauncher(l link) error { return become(l, nil, os.Args[1:]) }
+func serveAsLauncher(socket *os.File) error {
+	return overLink(socket, func(l link) error { return become(l.ask, message{}, os.Args[1:]) })
+}

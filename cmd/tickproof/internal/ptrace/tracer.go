@@ -3,247 +3,184 @@
 package ptrace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"os"
+	"strconv"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tickproof/tickproof/cmd/tickproof/internal/world"
+	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/internal/timeline"
+	"github.com/tickproof/tickproof/scenario"
 )
 
-// A tracer serves one program, from one thread that is locked to it. If that
-// thread dies, the kernel kills the whole program.
+// A tracer serves one world, from one thread that is locked to it. If that thread
+// dies, the kernel kills every program.
 type tracer struct {
 	job    Job
+	name   string // of the first machine
 	result Result
-	rules  []rule
-	clocks *clocks
-	alarm  alarm
 
-	onWarning  func(message string)
+	world              *world.World
+	start, leapSeconds time.Duration // the kernel's CLOCK_MONOTONIC at real time 0, and how far TAI leads
+	alarm              *alarm
+	requests           chan func() // from outside the world
+
+	first     *machine
+	machines  []*machine
+	processes map[int]*process
+	threads   map[int]*thread
+	stops     map[int]unix.WaitStatus // that have yet to be served
+
+	fileClock *fileClock
+	timerFDs  timerFDs
+	backlog   backlog
+	idle      idleWatch
+
+	onWarning  func(p *process, message string)
 	onFirstEnd func(unix.WaitStatus) // before the first process's parent hears of it
-	unheard    bool                  // warnings reach nobody, so a process that escapes the faults is killed
 
-	reads   int64
-	first   int
-	threads map[int]*thread
-	timers  map[timerKey]*timer
-	watched map[timerKey]bool // the timerfds whose reads are stopped
-
-	started, firstEnded, ending, killing bool
-	due, timeoutAt, killAt               time.Duration // in real time
+	started, anyRead, firstEnded, ending, killing bool
+	timeoutAt, killAt                             time.Duration // in real time
 }
 
-func newTracer(job Job) (*tracer, error) {
-	stopped, err := stoppedBy(job)
+func newTracer(name string, job Job) (t *tracer, err error) {
+	if inWorld() {
+		return nil, fmt.Errorf("%w: tickproof is itself being traced, by a run or another hunt; hunt from outside that", ErrUnavailable)
+	}
+	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
+		return nil, fmt.Errorf("%w: /proc belongs to another namespace of processes; mount it anew, as with unshare --mount-proc", ErrUnavailable)
+	}
+	t = &tracer{
+		job: job, name: name, requests: make(chan func(), 1), onWarning: func(*process, string) {},
+		processes: map[int]*process{}, threads: map[int]*thread{}, stops: map[int]unix.WaitStatus{},
+		timerFDs:  timerFDs{byTag: map[timePair]*timerFD{}, cancelled: map[*timerFD]struct{}{}},
+		backlog:   backlog{lines: map[*signalLine]struct{}{}},
+		timeoutAt: never, killAt: never,
+	}
+	t.result.Reads, t.result.Machines = map[timeline.Clock][]time.Duration{}, map[string]map[timeline.Clock][]time.Duration{}
+	plan, err := t.planFor(name, scenario.Scenario{}, job.Options)
+	if err == nil {
+		_, err = loadVDSO()
+	}
+	if err == nil {
+		t.first, err = t.newMachine(plan, 0)
+	}
+	if err == nil {
+		t.fileClock, err = newFileClock()
+	}
+	if err == nil {
+		t.alarm, err = newAlarm()
+	}
+	if err == nil {
+		err = t.startWorld() // and again when the program begins
+	}
 	if err != nil {
+		t.close()
 		return nil, err
 	}
-	t := &tracer{
-		job: job, result: Result{Stopped: stopped, Reads: map[timeline.Clock][]time.Duration{}},
-		rules:     append(rulesFor(stopped), rule{unix.SYS_READ, nil, (*tracer).readTimer}),
-		onWarning: func(string) {},
-		threads:   map[int]*thread{}, timers: map[timerKey]*timer{}, watched: map[timerKey]bool{},
-		due: never, timeoutAt: never, killAt: never,
-	}
-	if t.clocks, err = startClocks(job.Scenario); err != nil { // and again when the program begins
-		return nil, err
-	}
-	t.alarm, err = newAlarm()
-	return t, err
+	t.result.Stopped = plan.Followed
+	return t, nil
 }
 
-func stoppedBy(job Job) ([]timeline.Clock, error) {
-	touched, err := Touched(job.Scenario)
-	return slices.Compact(slices.Sorted(slices.Values(append(touched, job.Watch...)))), err
+func (t *tracer) close() {
+	for _, m := range t.machines {
+		m.close()
+	}
+	t.fileClock.close()
+	t.alarm.close()
+}
+
+// startWorld makes this true time 0.
+func (t *tracer) startWorld() error {
+	origins := honestOrigins()
+	w, first, err := world.New(t.name, t.job.Scenario, origins)
+	if err != nil {
+		return err
+	}
+	t.world, t.start = w, origins[timeline.Counter]
+	t.leapSeconds = (tai.honest() - realtime.honest()).Round(time.Second)
+	t.attach(t.first, first)
+	return nil
 }
 
 // seize attaches to the thread that is about to execute the program.
 func (t *tracer) seize(pid, tid int) error {
 	const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP | unix.PTRACE_O_TRACESYSGOOD |
 		unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK
-	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_SEIZE, uintptr(tid), 0, options, 0, 0); errno != 0 {
-		return forbidden(errno, tid)
+	if err := (&thread{tid: tid}).request(unix.PTRACE_SEIZE, 0, options); err != nil {
+		return forbidden(err, tid)
 	}
-	t.first, t.threads[tid] = pid, &thread{tid: tid}
+	t.first.pid = pid
+	t.addThread(tid, t.addProcess(pid, t.first))
 	return nil
+}
+
+func (t *tracer) realTime() time.Duration { return time.Duration(goruntime.Nanos()) - t.start }
+
+// advance brings the world up to now.
+func (t *tracer) advance() {
+	if t.started {
+		t.world.Advance(t.realTime())
+		t.settle()
+	}
+}
+
+// settle does what must be done before any thread sees that time has moved.
+func (t *tracer) settle() {
+	t.world.Ring()
+	t.passSteps()
+	t.tellCancelled()
 }
 
 // serve returns when no process is left.
 func (t *tracer) serve(ctx context.Context) error {
-	defer context.AfterFunc(ctx, func() { t.alarm.ringIn(0) })()
-	stops := map[int]unix.WaitStatus{}
+	defer context.AfterFunc(ctx, t.alarm.ringNow)()
 	for {
-		if t.due != never && t.due <= t.clocks.realTime() {
-			t.review()
-		}
-		if ctx.Err() != nil && !t.ending {
-			t.endAll()
+		t.advance()
+		t.alarm.ringAt(t.start + min(t.chores(), never-t.start))
+		options := unix.WNOHANG
+		select {
+		case serve := <-t.requests:
+			serve()
+		default:
+			if ctx.Err() != nil && !t.ending {
+				t.endAll()
+			} else if len(t.stops) == 0 {
+				options = 0
+			}
 		}
 		// All that are stopped are served in turn: the kernel would favour the same few.
-		for options := 0; ; options = unix.WNOHANG {
-			more, err := t.collect(stops, options)
-			if errors.Is(err, unix.ECHILD) {
+		for more := true; more; options = unix.WNOHANG {
+			var err error
+			more, err = t.collect(options)
+			switch {
+			case errors.Is(err, unix.ECHILD):
 				return nil
-			}
-			if err != nil && !errors.Is(err, unix.EINTR) {
+			case errors.Is(err, unix.EINTR):
+				t.alarm.rang()
+			case err != nil:
 				return fmt.Errorf("waiting for the program: %w", err)
 			}
-			if !more {
-				break
-			}
 		}
-		for tid, status := range stops {
-			delete(stops, tid)
+		for tid, status := range t.stops {
+			delete(t.stops, tid)
+			t.advance()
 			t.serveStop(t.thread(tid), status)
 		}
 	}
 }
 
-// A childInfo is the siginfo_t that waitid fills.
-type childInfo struct {
-	_, _, code, _, pid, _, status int32
-	_                             [100]byte
-}
-
-const ownTracees = unix.WALL | unix.WNOTHREAD
-
-// peek reports on a thread that has stopped or ended, but leaves it to be waited for.
-func peek(which, id, options int) (info childInfo, err error) {
-	err = unix.Waitid(which, id, (*unix.Siginfo)(unsafe.Pointer(&info)), options|ownTracees|unix.WEXITED|unix.WNOWAIT, nil)
-	return info, err
-}
-
-// collect takes one report. An end is dealt with at once, and a stop is noted.
-func (t *tracer) collect(stops map[int]unix.WaitStatus, options int) (got bool, err error) {
-	const exited, killed, dumped = 1, 2, 3 // CLD_EXITED and so on
-	info, err := peek(unix.P_ALL, 0, options)
-	tid := int(info.pid)
-	if err != nil || tid == 0 {
-		return false, err
+// chores does what goes by real time, and returns when to be called again.
+func (t *tracer) chores() (due time.Duration) {
+	if !t.started {
+		return never
 	}
-	switch {
-	case tid != t.first:
-	case info.code == exited:
-		t.endFirst(unix.WaitStatus(info.status << 8))
-	case info.code == killed || info.code == dumped:
-		t.endFirst(unix.WaitStatus(info.status))
-	}
-	var status unix.WaitStatus
-	if reported, _ := unix.Wait4(tid, &status, ownTracees|unix.WNOHANG, nil); reported != tid {
-		return true, nil // it was killed meanwhile
-	}
-	if status.Stopped() {
-		stops[tid] = status
-		return true, nil
-	}
-	if tid == t.first {
-		t.endFirst(status)
-	}
-	delete(stops, tid)
-	t.forget(tid)
-	return true, nil
-}
-
-func (t *tracer) endFirst(status unix.WaitStatus) {
-	if !t.firstEnded {
-		t.firstEnded, t.result.Status, t.result.Length = true, status.ExitStatus(), t.clocks.realTime()
-		if status.Signaled() {
-			t.result.Signal = cmp.Or(unix.SignalName(status.Signal()), status.Signal().String())
-		}
-		t.onFirstEnd(status)
-	}
-}
-
-func (t *tracer) thread(tid int) *thread {
-	if t.threads[tid] == nil {
-		t.threads[tid] = &thread{tid: tid}
-	}
-	return t.threads[tid]
-}
-
-// forget is for a thread that has ended or been replaced. The one that leads a process goes last.
-func (t *tracer) forget(tid int) {
-	th := t.threads[tid]
-	delete(t.threads, tid)
-	maps.DeleteFunc(t.watched, func(key timerKey, _ bool) bool { return key.pid == tid })
-	for key, tm := range t.timers {
-		if key.pid == tid {
-			delete(t.timers, key)
-		} else if th != nil && tm.agent == th {
-			tm.agent, tm.review = nil, t.remindSoonest(0)
-		}
-	}
-}
-
-func (t *tracer) serveStop(th *thread, status unix.WaitStatus) {
-	const callStop = unix.SIGTRAP | 0x80
-	if t.killing {
-		_ = unix.Kill(th.tid, unix.SIGKILL)
-	}
-	switch event, signal := int(status>>16), status.StopSignal(); {
-	case event == unix.PTRACE_EVENT_SECCOMP:
-		t.serveCall(th)
-		return
-	case event == unix.PTRACE_EVENT_EXEC:
-		th = t.serveExec(th)
-	case event == unix.PTRACE_EVENT_FORK || event == unix.PTRACE_EVENT_VFORK:
-		t.noteChild(th)
-	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
-		th.request(unix.PTRACE_LISTEN, 0) // job control has stopped it, until a SIGCONT
-		return
-	case event == unix.PTRACE_EVENT_STOP && len(th.errands) > 0 && th.loan == nil:
-		t.borrow(th)
-	case event == 0 && signal == callStop:
-		t.serveReturn(th)
-	case event == 0:
-		th.resume(signal)
-		return
-	}
-	th.resume(0)
-}
-
-// noteChild makes a new process known before its parent can end. It may have ended itself.
-func (t *tracer) noteChild(parent *thread) {
-	if pid, err := unix.PtraceGetEventMsg(parent.tid); err == nil {
-		if _, err := peek(unix.P_PID, int(pid), unix.WNOHANG); err == nil {
-			t.thread(int(pid))
-		}
-	}
-}
-
-func (t *tracer) serveCall(th *thread) {
-	th.held = false
-	if t.started && th.loan == nil && th.loadRegs() {
-		if th.sealed() {
-			t.escaped(th, sealedWarning)
-		} else if i := slices.IndexFunc(t.rules, func(r rule) bool { return r.matches(th) }); i >= 0 {
-			t.rules[i].handle(t, th)
-		}
-	}
-	if !th.held {
-		th.resume(0)
-	}
-}
-
-func (t *tracer) serveReturn(th *thread) {
-	if th.loan != nil && th.loan.entering {
-		th.loan.entering = false
-		return
-	}
-	onReturn := th.onReturn
-	if th.onReturn = nil; onReturn == nil || !th.loadRegs() {
-		return
-	}
-	if onReturn(); th.loan != nil {
-		t.runErrands(th)
-	} else {
-		th.storeRegs()
-	}
+	now := t.realTime()
+	due = min(t.keepLimits(now), t.clearBacklog(now), t.skipIdle(now))
+	return min(due, t.world.Due())
 }

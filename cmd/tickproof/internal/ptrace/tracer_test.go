@@ -29,7 +29,7 @@ var known = source.Machine{Date: time.Date(2001, time.June, 1, 0, 0, 0, 0, time.
 
 func originOf(clock int32) time.Duration {
 	if clock == unix.CLOCK_REALTIME || clock == unix.CLOCK_TAI {
-		return time.Duration(known.Date.UnixNano()) + (linuxClock{base: clock}.honest() - realtime.honest()).Round(time.Second)
+		return time.Duration(known.Date.UnixNano()) + (linuxClock{id: clock}.honest() - realtime.honest()).Round(time.Second)
 	}
 	return known.Uptime
 }
@@ -71,9 +71,9 @@ func TestEveryReadOfAClockSeesItsFaultAndNoOther(t *testing.T) {
 	const leap = 1000 * time.Hour
 	for line, moved := range map[string][]timeline.Clock{
 		"leap clock=wall by=1000h":                   {timeline.Wall},
-		"leap clock=both by=1000h":                   {timeline.Counter, timeline.Boot},
+		"leap clock=both by=1000h":                   {timeline.Counter, timeline.Boot, timeline.Raw},
 		"suspend for=1000h counter_stops=true":       {timeline.Wall, timeline.Boot},
-		"suspend for=1000h":                          {timeline.Counter, timeline.Wall, timeline.Boot},
+		"suspend for=1000h":                          {timeline.Counter, timeline.Wall, timeline.Boot, timeline.Raw},
 		"glitch clock=wall by=1000h reads=100000000": {timeline.Wall},
 	} {
 		result, output := probe(t, under(t, source.Machine{}, line), "read")
@@ -85,7 +85,7 @@ func TestEveryReadOfAClockSeesItsFaultAndNoOther(t *testing.T) {
 			var id int32
 			var seconds float64
 			must(fmt.Sscan(row, &clock, &id, &seconds))
-			want := linuxClock{base: max(id, 0)}.honest()
+			want := linuxClock{id: max(id, 0)}.honest()
 			if slices.Contains(moved, clock) {
 				want += leap
 			}
@@ -136,7 +136,7 @@ func TestAStepLosesNoUnreadExpiries(t *testing.T) {
 	probe(t, under(t, source.Machine{}, "leap clock=wall read=500 by=-1h"), "unread")
 }
 
-func TestABorrowedThreadNoticesNothing(t *testing.T) {
+func TestAStepInterruptsNoWait(t *testing.T) {
 	probe(t, under(t, source.Machine{}, "leap clock=wall every=50ms by=1h"), "epoll")
 }
 
@@ -179,7 +179,7 @@ func requireGone(t *testing.T, pids string) {
 	t.Helper()
 	require.NotEmpty(t, pids)
 	for pid := range strings.FieldsSeq(pids) {
-		state := field((&thread{tid: must(strconv.Atoi(pid))}).proc("status"), "State")
+		state := readProc(must(strconv.Atoi(pid)), "status").field("State")
 		assert.Regexp(t, "^([ZX]|$)", state, "process %s", pid)
 	}
 }
@@ -222,7 +222,7 @@ func TestAProgramThatCannotBegin(t *testing.T) {
 
 func TestAProgramMayNotSetTheRealClock(t *testing.T) {
 	_, status := run(t, Job{Argv: []string{"cat", "/proc/self/status"}})
-	assert.Zero(t, must(strconv.ParseUint(field(status, "CapPrm"), 16, 64))&(1<<unix.CAP_SYS_TIME))
+	assert.Zero(t, must(strconv.ParseUint(procFile(status).field("CapPrm"), 16, 64))&(1<<unix.CAP_SYS_TIME))
 }
 
 func TestKindsThatCannotBeHonouredAreRefusedByName(t *testing.T) {
