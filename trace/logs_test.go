@@ -219,7 +219,20 @@ func TestFrequencyIsEstimatedFromTheWallClock(t *testing.T) {
 
 func TestShortFloatsOutOfOrderAreNotTakenForUnpadded(t *testing.T) {
 	got := mustRead(t, "mono\n7.917545481\n7.91854548\n7.918145481\n7.919545481\n7.92054548\n7.921545481\n", trace.Options{})
-	assert.EqualValues(t, 7_918_545_480, got.samples[1].Counter)
+	assert.Equal(t, uint64(7_918_545_480), got.samples[1].Counter)
+}
+
+func TestLongLogsAreReadPastTheRowsThatAreKept(t *testing.T) {
+	var text strings.Builder
+	for i := range 9000 {
+		fmt.Fprintf(&text, "%s INFO monotonic=%d.5\n", leapSecond.Add(time.Duration(i)*time.Second).Format(time.DateTime), i)
+		if i < 999 {
+			text.WriteString(strings.Repeat("\tat a frame\n", 9))
+		}
+	}
+	got := mustRead(t, text.String(), trace.Options{})
+	require.Len(t, got.samples, 9000)
+	assert.EqualValues(t, 8999.5e9, got.samples[8999].Counter)
 }
 
 func TestNoneLeavesAColumnOut(t *testing.T) {

@@ -206,6 +206,7 @@ var refused = []struct{ text, want string }{
 	{"counter,tick\n1.09951E+12,1\n", `log:2: the counter "1.09951E+12" has been rounded by a spreadsheet`},
 	{"tick;counter\n1;1,09951E+12", "rounded by a spreadsheet"},
 	{"counter,tick\n1,09951E+12,1\n", "rounded by a spreadsheet"},
+	{"counter,tick\n1.09951e+12,1\n", "rounded by a spreadsheet"},
 	{"counter,tick\n1E+12,1\n", "rounded by a spreadsheet"},
 	{"counter,tick\n1,1.000\n", "may be a fraction"},
 	{"counter,tick\n1,2.5\n", "is not a whole number"},

@@ -98,7 +98,7 @@ func TestATimeServiceIsTakenAtItsWord(t *testing.T) {
 		"15:06 x|14:25 chronyd[4]: System clock was stepped by -41.250000 seconds|14:30 x":                    {0, -41250 * ms, 0},
 		"15:06 x|45:10 chronyd[4]: Selected|45:10 System clock was stepped by 1800.400000 seconds":            {0, 1800400 * ms, 0},
 		"15:06 x|15:07 ntpd[4]: 0.0.0.0 c61c 0c clock_step -30.5 s|14:37 ntpd[4]: ntpd: time set -30.500000s": {0, 0, -30500 * ms},
-		"15:06 x|15:07 ntpd[4]: time reset +0.263 s":                                                          {0, 263 * ms},
+		"15:06 x|15:07 ntpd[4]: time\u00a0reset +0.263 s":                                                     {0, 263 * ms},
 		"15:06 x|15:07 ntpdate[4]: step time server 192.0.2.7 offset -0.75 sec":                               {0, -750 * ms},
 		"15:06 x|15:07 chronyd[4]: System clock wrong by 9.5 seconds|15:08 time set 5":                        {0, 0, 0},
 	} {

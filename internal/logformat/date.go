@@ -113,7 +113,8 @@ func (s *scanner) field(verb string) bool {
 }
 
 func (s *scanner) timeOfDay() bool {
-	if mark := s.skip("T_:,"); !s.spaces() && !mark {
+	marked, spaced := s.skip("T_:,"), s.spaces()
+	if !marked && !spaced {
 		return false
 	}
 	compact := s.layout == "YMDt" && s.atDigit(2)

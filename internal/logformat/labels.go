@@ -67,7 +67,8 @@ func (r *labeller) values(line []byte) iter.Seq[labelled] {
 				continue
 			}
 			l := r.labelIn(before)
-			switch v.name = l.name; {
+			v.name = l.name
+			switch {
 			case dateLength > 0 && !dated && l.role != Wall && !endsInKey(before):
 				v.name, v.place = lineDate, placeAfter(line[:start], date.form)
 			case dateLength > 0:

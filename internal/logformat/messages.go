@@ -30,7 +30,7 @@ func (s *saidStep) hear(line []byte, number int64) {
 	if !bytes.Contains(line, []byte("step")) && !bytes.Contains(line, []byte("ntp")) {
 		return
 	}
-	match := stepPattern.FindSubmatch(line)
+	match := stepPattern.FindSubmatch(bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))) // as pasted from a page
 	if match == nil {
 		return
 	}

@@ -137,7 +137,8 @@ func (l *Log) gather() (found bool, err error) {
 			l.lacking.add(true, l.in.number)
 			clear(l.cells)
 		}
-		switch found = true; {
+		found = true
+		switch {
 		case l.spread && i == l.missing():
 			l.cells[i] = bytes.Clone(v.value)
 		case l.spread:

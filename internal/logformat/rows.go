@@ -53,38 +53,44 @@ func (l *Log) Read() (s sample.Sample, err error) {
 	return s, err
 }
 
-// nextRecord moves to the next record, and cuts it into cells.
-func (l *Log) nextRecord() (err error) {
+// nextRecord moves to the next record, and cuts it into cells. A row that does not
+// match its header is bad, which is not yet an error: the file may end in it.
+func (l *Log) nextRecord() (bad, err error) {
 	if l.labels != nil {
-		return l.nextLabelled()
+		return nil, l.nextLabelled()
 	}
 	if err := l.in.advance(); err != nil {
-		return err
+		return nil, err
 	}
-	if l.cells, err = l.split(l.cells, l.in.text); err == nil {
-		err = l.check(l.cells)
+	l.cells, bad = l.split(l.cells, l.in.text)
+	if bad == nil {
+		bad = l.check(l.cells)
 	}
-	return l.in.at(l.in.number, err)
+	return l.in.at(l.in.number, bad), nil
 }
 
 // next returns the sample in the next record that has every clock.
 func (l *Log) next() (s sample.Sample, err error) {
 	for {
-		l.cells = l.cells[:0]
-		if err = l.nextRecord(); err != nil && (l.labels != nil || len(l.cells) == 0 && !errors.Is(err, errOpenQuote)) {
-			return s, err
+		bad, err := l.nextRecord()
+		if err != nil {
+			return sample.Sample{}, err
 		}
-		if err == nil {
-			s, err = l.sample()
+		if bad == nil {
+			s, bad = l.sample()
 		}
-		if !errors.Is(err, errMissing) || !l.in.ended {
-			break
+		switch {
+		case bad == nil:
+			return l.accept(s)
+		case !errors.Is(bad, errMissing) || !l.in.ended:
+			return sample.Sample{}, l.refuse(bad)
 		}
 		l.lacking.add(true, l.in.number)
 	}
-	if err != nil {
-		return sample.Sample{}, l.refuse(err)
-	}
+}
+
+// accept holds a sound record's sample against the one before.
+func (l *Log) accept(s sample.Sample) (sample.Sample, error) {
 	last := l.lastUsed(true)
 	if !l.in.ended && last < len(l.cells) && !l.looksWhole(last, s) {
 		if l.columns[Wall].index != last || !l.wallIsSpare() {
@@ -92,11 +98,12 @@ func (l *Log) next() (s sample.Sample, err error) {
 		}
 		s.Wall = time.Time{}
 	}
-	l.undated.add(l.columns[Wall].present() && l.wallIsSpare() && s.Wall.IsZero(), l.in.number)
 	if err := l.checkSequence(s); err != nil {
 		return sample.Sample{}, l.in.at(l.in.number, err)
 	}
-	l.above, l.last, l.rows = append(l.above[:0], l.cells[min(last, len(l.cells)-1)]...), s, l.rows+1
+	l.undated.add(s.Wall.IsZero() && l.wallIsSpare(), l.in.number)
+	l.above = append(l.above[:0], l.cells[min(last, len(l.cells)-1)]...)
+	l.last, l.rows = s, l.rows+1
 	return s, nil
 }
 

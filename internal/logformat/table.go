@@ -232,16 +232,16 @@ func (l *layout) rowsIn(in *lines) (rows int) {
 
 // findNumbered returns the table with no header that the most lines fit, or nil.
 func findNumbered(in *lines, opts *Options) (best *layout) {
-	var tables []*layout // the first of each width
+	byWidth := map[int]*layout{}
 	for line := range in.head(0) {
 		l := numberedLayout(line, opts)
-		if _, comment := in.comment(); !comment && l != nil && !slices.ContainsFunc(tables, func(t *layout) bool { return len(t.names) == len(l.names) }) {
-			l.firstRow, l.err = in.number, in.at(in.number, l.err)
-			tables = append(tables, l)
+		if _, comment := in.comment(); comment || l == nil {
+			continue
 		}
-	}
-	for _, l := range tables {
-		l.seen = l.rowsIn(in)
+		l.firstRow, l.err = in.number, in.at(in.number, l.err)
+		l = cmp.Or(byWidth[len(l.names)], l)
+		byWidth[len(l.names)] = l
+		l.seen++
 		if best == nil || l.seen > best.seen {
 			best = l
 		}

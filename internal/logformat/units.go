@@ -92,17 +92,18 @@ func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
 func (l *Log) peek(most int) (first [][][]byte, err error) {
 	start := l.in.number
 	for len(first) < most && err == nil {
+		var bad error
 		l.cells = nil
-		err = l.nextRecord()
-		if len(l.cells) > 0 && (first == nil && (err == nil || l.labels == nil) || err == nil && l.in.ended) {
+		bad, err = l.nextRecord()
+		if err == nil && (first == nil || bad == nil && l.in.ended) {
 			first = append(first, l.cells)
 		}
 	}
 	l.in.number, l.in.keeping, l.progress = start, false, progress{}
-	if first != nil {
+	switch {
+	case first != nil:
 		return first, nil
-	}
-	if errors.Is(err, io.EOF) {
+	case errors.Is(err, io.EOF):
 		return nil, errNoRows(l.in)
 	}
 	return nil, err
@@ -216,6 +217,7 @@ func (g *guesser) doubt(r Role, counts bool) error {
 	rises, falls := s.moves()
 	title, option, guessed := g.title(*c), g.opts.column(r), g.opts.Columns[r] == ""
 	switch {
+	case len(s.texts) == 0 && g.Format1 && counts: // only one row has been seen
 	case len(s.texts) == 0:
 		return fmt.Errorf("%s, the %s, is empty in the first rows; remove them, or give %s as %q", title, roles[r].name, option, none)
 	case r == Wall && !c.dates && rises+falls == 0 && math.IsNaN(s.values[0]):
