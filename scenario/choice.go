@@ -17,9 +17,9 @@ import (
 // A Choice says which scenarios are wanted: which faults, and on what machine.
 // The zero value is every fault of the counter and the tick, on any machine.
 type Choice struct {
-	honest, all bool
-	kinds       []string
-	clocks      []faults.Clock
+	honest, calendar, all bool
+	kinds                 []string
+	clocks                []faults.Clock
 
 	unread      []faults.Clock
 	unreadKnown bool
@@ -35,7 +35,9 @@ type Choice struct {
 //     and resets. A failure is a plain bug, on any PC.
 //   - "wall": what happens to dates on healthy machines: steps both ways, leap
 //     seconds, slews and suspends. The counter never lies.
-//   - "all": everything. A failure may need broken hardware.
+//   - "calendar": no fault, but dates and uptimes that every machine meets, such as
+//     29 February, 2038, and 49.7 days.
+//   - "all": every fault. A failure may need broken hardware.
 //
 // Kinds and clocks narrow each other, so "leap", "wall" is leaps of the wall
 // clock. An empty list is "all".
@@ -46,9 +48,12 @@ func Choose(list []string, machine string) (Choice, error) {
 	var c Choice
 	for _, name := range list {
 		var clock faults.Clock
-		switch name = strings.TrimSpace(name); {
+		name = strings.TrimSpace(name)
+		switch {
 		case name == "honest":
 			c.honest = true
+		case name == "calendar":
+			c.calendar = true
 		case name == "all":
 			c.all = true
 		case slices.Contains(kindNames(), name):
@@ -56,7 +61,7 @@ func Choose(list []string, machine string) (Choice, error) {
 		case clock.UnmarshalText([]byte(name)) == nil:
 			c.clocks = append(c.clocks, clock)
 		default:
-			known := append([]string{"honest", "wall", "all", "counter", "tick", "both"}, kindNames()...)
+			known := append([]string{"honest", "wall", "calendar", "all", "counter", "tick", "both"}, kindNames()...)
 			return Choice{}, fmt.Errorf("%s is no kind of fault, clock or set; %s", text.Quote(name), text.Suggest(name, known))
 		}
 	}
@@ -86,7 +91,8 @@ func (c Choice) checkKinds() error {
 
 func (c *Choice) setMachine(pairs string) error {
 	d := readLine(pairs, pairs)
-	if d.table(d.root, reflect.ValueOf(&c.machine)); d.err != nil {
+	d.table(d.root, reflect.ValueOf(&c.machine))
+	if d.err != nil {
 		return d.err
 	}
 	for _, n := range d.root.children {
@@ -121,7 +127,7 @@ func (c Choice) Admits(s Scenario) bool {
 
 func (c Choice) named() bool { return len(c.kinds)+len(c.clocks) > 0 }
 
-func (c Choice) everything() bool { return c.all || !c.honest && !c.named() }
+func (c Choice) everything() bool { return c.all || !c.honest && !c.calendar && !c.named() }
 
 // wallSet reports whether "wall" stands for the set, and not just for the clock.
 func (c Choice) wallSet() bool { return len(c.kinds) == 0 && slices.Contains(c.clocks, faults.Wall) }

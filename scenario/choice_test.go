@@ -35,6 +35,8 @@ func TestAChoiceGeneratesWhatItNames(t *testing.T) {
 	for list, want := range map[string]string{
 		"honest":         "preempt refuse-pin slow suspend wrap:tick",
 		"wall":           "drift:wall leap:wall rate:wall suspend",
+		"calendar":       "",
+		"calendar,wall":  "drift:wall leap:wall rate:wall suspend",
 		"leap":           "leap leap:both leap:tick",
 		"leap,wall":      "leap:wall",
 		"stall,tick":     "stall:tick",

@@ -31,9 +31,13 @@ func (c Choice) Generate(choose func(n uint64) uint64) Scenario {
 		return g.Scenario
 	}
 	g.drawReads()
+	if c.calendar {
+		g.drawCalendar()
+	}
 	switch {
 	case c.named():
 		g.drawFaults(1, 8)
+	case c.calendar && !c.honest && !c.all:
 	case g.Sometimes(5):
 		// Nearly any lie ends the promise of smoothness, which would seldom be judged.
 		g.choice.all, g.choice.honest = false, true
@@ -171,7 +175,8 @@ func (g *generator) drawReads() {
 // to see a timer recover from them.
 func (g *generator) drawRecovery() {
 	r := &g.Reads
-	if r.Every = dice.OneOf(g.Dice, ms, ms-100, ms-10*us, 625*us, 500*us+g.UpTo(500*us)); g.Machine.CallCost > 0 {
+	r.Every = dice.OneOf(g.Dice, ms, ms-100, ms-10*us, 625*us, 500*us+g.UpTo(500*us))
+	if g.Machine.CallCost > 0 {
 		r.Every = min(r.Every, 900*us)
 	}
 	if r.Every < 900*us && g.Sometimes(2) {

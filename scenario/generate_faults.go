@@ -15,7 +15,8 @@ type drawer func(*generator) faults.Fault
 var drawers = []drawer{
 	func(g *generator) faults.Fault {
 		f := faults.Leap{Clock: g.clock(), At: g.instant(), By: g.jump()}
-		if f.Every, f.For, f.Seed = g.repeats(); f.Every == 0 && g.Sometimes(5) {
+		f.Every, f.For, f.Seed = g.repeats()
+		if f.Every == 0 && g.Sometimes(5) {
 			f.For = g.lasting()
 		}
 		return f

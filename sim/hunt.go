@@ -20,15 +20,16 @@ import (
 // It shrinks that scenario, says how to run the test on it again, and returns it.
 //
 // Each run of the property has a bubble of its own, and the clock of a machine that
-// suffers one scenario. The runs come one after another. The first has no fault,
-// and shows when the property reads the clock, so that the faults of the others can
-// fall among those reads. Hunt also fails if that run fails, or if no fault was ever
+// suffers one scenario. The runs come one after another. The first two have no fault,
+// and show when the property reads the clock, so that the faults of the others can
+// fall among those reads. Hunt also fails if those runs fail, or if no fault was ever
 // in force at a read.
 //
 // The same scenarios are tried every time. These flags of go test change that:
 //
 //	-tickproof.sim.runs N           try so many
 //	-tickproof.sim.seed N           try others
+//	-tickproof.sim.machine KEYS     start on this date, as with [Machine]
 //	-tickproof.sim.inject SCENARIO  try only this one
 func Hunt(t *testing.T, property func(*Clock) error, options ...Option) scenario.Scenario {
 	t.Helper()
@@ -71,7 +72,7 @@ func (h *propertyHunt) find() (hunt.Report, error) {
 	if h.runs < 0 {
 		return hunt.Report{}, fmt.Errorf("%d is no number of runs", h.runs)
 	}
-	choice, err := scenario.Choose(nil, h.machine)
+	choice, err := scenario.Choose(nil, cmp.Or(*machineFlag, h.machine))
 	if err != nil {
 		return hunt.Report{}, err
 	}
@@ -79,7 +80,7 @@ func (h *propertyHunt) find() (hunt.Report, error) {
 		return h.runInjected(choice)
 	}
 	program := hunt.Program{
-		Try: h.try, Suffers: timeline.Bubble(0, bubbleStart), Date: bubbleStart, Simulated: true,
+		Try: h.try, Suffers: timeline.Bubble(0, bubbleStart), Date: bubbleStart, Zone: time.Local, Simulated: true,
 		Faults: h.faults, Machine: choice.Apply(scenario.Scenario{}).Machine,
 	}
 	found, err := program.Hunt(h.t.Context(), hunt.Budget{Seed: *seedFlag, Runs: h.runs})
@@ -95,12 +96,11 @@ func (h *propertyHunt) runInjected(choice scenario.Choice) (found hunt.Report, e
 		}
 	}
 	found.Runs, found.Scenario = 1, choice.Apply(scenario.Merge(injected...))
-	healthy, err := h.try(h.t.Context(), choice.Apply(scenario.Scenario{}), []timeline.Clock{timeline.Wall})
-	if err != nil || healthy.Failure != nil {
-		return found, h.explain(hunt.Report{}, cmp.Or[error](err, &hunt.HealthyError{Outcome: healthy}))
+	if err := h.passWithoutInjected(choice.Apply(scenario.Scenario{})); err != nil {
+		return found, h.explain(hunt.Report{}, err)
 	}
 	o, err := h.try(h.t.Context(), found.Scenario, nil)
-	if err == nil && o.Failure == nil && !o.Judged {
+	if err == nil && o.Failure == nil && !o.Judged && found.Scenario.Machine.Date.IsZero() {
 		return found, hunt.ErrNotJudged
 	}
 	found.Failure = o.Failure
@@ -108,6 +108,22 @@ func (h *propertyHunt) runInjected(choice scenario.Choice) (found hunt.Report, e
 		found.Judged = 1
 	}
 	return found, h.explain(found, err)
+}
+
+// passWithoutInjected requires a healthy run to pass, on the given machine or else on the default one.
+func (h *propertyHunt) passWithoutInjected(given scenario.Scenario) error {
+	o, err := h.try(h.t.Context(), given, []timeline.Clock{timeline.Wall})
+	switch {
+	case err != nil:
+		return err
+	case o.Failure != nil && !given.Machine.Date.IsZero():
+		return h.passWithoutInjected(scenario.Scenario{})
+	case o.Failure != nil:
+		return &hunt.HealthyError{Outcome: o}
+	case len(h.healthy.reads) == 0:
+		return hunt.ErrNoReads
+	}
+	return nil
 }
 
 // leastPatience is a variable for the sake of tests.

@@ -2,7 +2,9 @@ package sim_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -118,10 +120,60 @@ func TestReadsAtOneInstantCanBeParted(t *testing.T) {
 	require.Equal(t, "leap clock=wall by=-1ms read=2", fault)
 }
 
-func TestTheMachineCanBeSet(t *testing.T) {
-	_, _, err := sim.Find(t, inOrder(func(t time.Time) time.Time { return time.Unix(int64(int32(t.Unix())), 0) }),
-		sim.Machine("date=2038-01-19T03:14:00Z"))
-	require.EqualError(t, err, "the property fails with no fault: time went back")
+var in32Bits = inOrder(func(t time.Time) time.Time { return time.Unix(int64(int32(t.Unix())), 0) })
+
+func TestAGivenDateIsTheFinding(t *testing.T) {
+	_, report, err := sim.Find(t, in32Bits, sim.Machine("date=2038-01-19T03:14:00Z"))
+	require.NoError(t, err)
+	require.Regexp(t, `^time went back
+on the date: Tuesday 19 January 2038, 03:14:00 UTC
+To run only this again:
+.*-tickproof.sim.machine=date=2038-01-19T03:14:00Z.$`, report)
+}
+
+func TestAFindingOfTheCalendarSaysHowToRepeatItAndToLookPastIt(t *testing.T) {
+	renews := func(c *sim.Clock) error {
+		if now := c.Now().UTC(); now.AddDate(1, 0, 0).Month() != now.Month() {
+			return errors.New("no such day")
+		}
+		return nil
+	}
+	_, report, err := sim.Find(t, renews)
+	require.NoError(t, err)
+	require.Regexp(t, `^no such day
+on the date: Tuesday 29 February 2000, .*
+That is .*29 February, the leap day.
+To run only this again:
+.*-tickproof.sim.machine=date=2000-02-29T.*
+To look past the calendar, give the hunt sim.Faults\("wall"\).$`, report)
+	sim.Hunt(t, renews, sim.Faults("wall"))
+
+	require.NoError(t, flag.Set("tickproof.sim.machine", "date=2000-02-29T12:00:00Z"))
+	t.Cleanup(func() { require.NoError(t, flag.Set("tickproof.sim.machine", "")) })
+	for _, injected := range [][]string{nil, {"leap clock=wall by=1s"}} {
+		sim.Inject(t, injected...)
+		found, _, err := sim.Find(t, renews, sim.Faults("wall"))
+		require.NoError(t, err)
+		require.EqualError(t, found.Failure, "no such day")
+	}
+}
+
+func TestADateAloneIsATest(t *testing.T) {
+	sim.Inject(t, "year-2038")
+	sim.Hunt(t, readingsInOrder)
+}
+
+func TestJitterIsFoundAtASizeThatAlwaysFails(t *testing.T) {
+	found := sim.Hunt(t, func(c *sim.Clock) error {
+		start := c.Now().UTC()
+		c.Sleep(sec + rand.N(10*sec))
+		if c.Since(start) < 0 {
+			return errors.New("time went back")
+		}
+		return nil
+	}, sim.WantFailure())
+	require.Len(t, found.Faults, 1)
+	require.Less(t, found.Faults[0].(faults.Leap).By, -11*sec)
 }
 
 func TestOtherWaysToFailAreFoundToo(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/tickproof/tickproof/internal/hunt"
 	"github.com/tickproof/tickproof/scenario"
@@ -14,9 +15,17 @@ import (
 
 func (h *propertyHunt) report(found hunt.Report) string {
 	if found.Failure == nil {
-		return fmt.Sprintf("nothing was found in %d scenarios, of which %d had a fault in force at a read", found.Runs, found.Judged)
+		passed := fmt.Sprintf("nothing was found in %d scenarios, of which %d had a fault or a set date in force at a read", found.Runs, found.Judged)
+		return strings.Join(append([]string{passed}, found.Coverage()...), "\n")
 	}
-	return found.Failure.Error() + h.describe(found.Scenario)
+	report := found.Failure.Error() + h.describe(found.Scenario)
+	if found.Failed < found.Of {
+		report += fmt.Sprintf("\nIt failed in %d of %d runs under that, so it depends on more than its clock too.", found.Failed, found.Of)
+	}
+	if found.OnCalendar {
+		report += "\n" + `To look past the calendar, give the hunt sim.Faults("wall").`
+	}
+	return report
 }
 
 // explain words the reason for no verdict. A property that fails by chance has none,
@@ -37,11 +46,17 @@ func (h *propertyHunt) explain(found hunt.Report, err error) error {
 }
 
 func (h *propertyHunt) describe(s scenario.Scenario) (lines string) {
-	if len(s.Faults) == 0 {
+	if len(s.Faults) == 0 && s.Machine.Date.IsZero() {
 		return ""
+	}
+	if date := s.Machine.Date; !date.IsZero() {
+		lines += "\non the date: " + date.UTC().Format("Monday 2 January 2006, 15:04:05.999999999 UTC")
 	}
 	for _, f := range s.Faults {
 		lines += "\nunder the fault: " + scenario.Describe(f)
+	}
+	if s.Story != "" {
+		lines += "\n" + s.Story
 	}
 	return lines + "\nTo run only this again:\n    " + h.rerun(s)
 }
@@ -61,7 +76,10 @@ func (h *propertyHunt) rerun(s scenario.Scenario) string {
 		}
 	}
 	words = append(words, "-run", quote("^"+strings.ReplaceAll(regexp.QuoteMeta(h.t.Name()), "/", "$/^")+"$"))
-	names := injectFlag // which may bring a machine too
+	if date := s.Machine.Date; !date.IsZero() {
+		words = append(words, quote("-"+machineFlagName+"=date="+date.UTC().Format(time.RFC3339Nano)))
+	}
+	names := injectFlag
 	if len(names) == 0 {
 		for _, f := range s.Faults {
 			names = append(names, scenario.Describe(f))

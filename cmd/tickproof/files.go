@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
@@ -65,6 +67,21 @@ func (o *outputs) check(inputs ...string) error {
 	return nil
 }
 
+// programFiles returns what may be the files of a command: the program, wherever it
+// is found, and whatever its arguments name, such as a script.
+func programFiles(argv ...string) (paths []string) {
+	for _, arg := range argv {
+		words, _ := shellquote.Split(arg) // as after sh -c; anything else is taken whole
+		for _, word := range append(words, arg) {
+			if found, err := exec.LookPath(word); err == nil {
+				paths = append(paths, found)
+			}
+			paths = append(paths, word)
+		}
+	}
+	return paths
+}
+
 func isPage(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false // to read a pipe would be to wait for it
@@ -93,7 +110,8 @@ func (o *outputs) saveFinding(s scenario.Scenario) (string, error) {
 	}
 	data := s.Marshal()
 	for n := 1; ; n++ {
-		if o.file = s.Name + ".toml"; n > 1 {
+		o.file = s.Name + ".toml"
+		if n > 1 {
 			o.file = fmt.Sprintf("%s-%d.toml", s.Name, n)
 		}
 		if sameFile(o.file, o.html) {

@@ -32,15 +32,16 @@ func newHunt(out *printer) *cobra.Command {
 		Long: `Draw random scenarios, on all cores, until one breaks the timer. Shrink it, save it,
 and print the command that replays it. Ctrl-C keeps what has been found.
 
-Faults are drawn from the set all, for the clocks that the timer reads. With a program after --,
-they are drawn from the set wall, and a scenario breaks the program if it makes it fail.
+Faults are drawn from the set all, for the clocks that the timer reads. A program after -- gets
+the sets wall and calendar, a fixed list first, and a scenario breaks it if it makes it fail.
 
 For a timer, a seed gives the same result on every platform and any number of cores.`,
 		Example: `  tickproof hunt --timer ogre
   tickproof hunt --exec ./mytimer --faults honest
   tickproof hunt --exec ./mytimer --properties monotonic -o backwards.toml
   tickproof hunt --seed 7 --runs 1000000
-  tickproof hunt -- ./mytests`,
+  tickproof hunt -- ./mytests
+  tickproof hunt --date +3y --faults wall -- ./mytests`,
 	}
 	c.timers.register(cmd)
 	forTimers := flagsOf(cmd)
@@ -68,10 +69,11 @@ For a timer, a seed gives the same result on every platform and any number of co
 		return errUsage(cmd, "only flags, as in hunt --timer ogre, or a program after --")
 	}
 	c.choice.register(cmd)
+	c.choice.registerDate(cmd)
 	c.outputs.register(cmd, "save the scenario to this `file` (default seed-N-run-M.toml)", true)
 	cmd.Flags().Uint64Var(&c.options.Seed, "seed", 1, "which scenarios to draw")
 	cmd.Flags().Int64Var(&c.options.Runs, "runs", 0, "stop after this many scenarios")
-	addDuration(cmd, &c.options.For, "for", "stop after this much real time (default 10s, without --runs)")
+	addDuration(cmd, &c.options.For, "for", "stop after this much real time (default 10s without --runs, or what a program's fixed list takes)")
 	return cmd
 }
 
@@ -79,7 +81,7 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 	if len(c.timers.names)+len(c.timers.commands) > 1 {
 		return errors.New("hunt takes one timer at a time")
 	}
-	if err := c.outputs.check(); err != nil {
+	if err := c.outputs.check(programFiles(c.timers.commands...)...); err != nil {
 		return err
 	}
 	ctx := interruptible()
@@ -99,6 +101,9 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 	clearProgress()
 
 	h := timerHunt{timer: timers[0], seed: c.options.Seed, found: found, noVerdict: err, interrupted: ctx.Err() != nil}
+	if found.Failure == nil && err == nil && !h.interrupted && len(c.choice.faults) == 0 {
+		h.unread, _ = timers[0].Unread() // without them, the remark is only shorter
+	}
 	result := h.result()
 	var saveErr error
 	if h.hasScenario() {
@@ -108,7 +113,7 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 		result.Cases = []report.Case{c.rerun(found.Scenario)}
 		if h.file != "" {
 			result.Cases[0].File = h.file
-			result.Cases[0].Command = replayLine(h.file, givenFlags(cmd, "seed", "runs", "for", "faults", "machine"))
+			result.Cases[0].Command = replayLine(h.file, givenFlags(cmd, "seed", "runs", "for", "faults", "machine", "date"))
 		}
 	}
 	return cmp.Or(c.print(result, h), saveErr, finish(c.out, &c.outputs, result))

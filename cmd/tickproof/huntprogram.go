@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/programhunt"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
 	"github.com/tickproof/tickproof/internal/hunt"
-	"github.com/tickproof/tickproof/internal/narrate"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/scenario"
 )
@@ -27,31 +26,34 @@ type programHunt struct {
 
 type programHuntJSON struct {
 	resultJSON
-	Command     []string      `json:"command"`
-	Seed        uint64        `json:"seed"`
-	Runs        int64         `json:"runs"`
-	Judged      int64         `json:"judged"`
-	Interrupted bool          `json:"interrupted"`
-	Flaky       bool          `json:"flaky"`
-	Healthy     time.Duration `json:"healthy_ns"`
-	Timeout     time.Duration `json:"timeout_ns"`
-	Failure     string        `json:"failure,omitempty"`
-	Hung        bool          `json:"hung,omitempty"`
-	LastLines   []string      `json:"last_lines,omitempty"`
-	Scenario    string        `json:"scenario_toml,omitempty"`
-	File        string        `json:"file,omitempty"`
-	Replay      string        `json:"replay,omitempty"`
+	Command     []string         `json:"command"`
+	Seed        uint64           `json:"seed"`
+	Runs        int64            `json:"runs"`
+	Judged      int64            `json:"judged"`
+	Interrupted bool             `json:"interrupted"`
+	Flaky       bool             `json:"flaky"`
+	Healthy     time.Duration    `json:"healthy_ns"`
+	Timeout     time.Duration    `json:"timeout_ns"`
+	Chances     int              `json:"chance_failures"`
+	Tried       map[string]int64 `json:"tried,omitempty"`
+	LeftOut     []string         `json:"left_out,omitempty"`
+	Failure     string           `json:"failure,omitempty"`
+	Hung        bool             `json:"hung,omitempty"`
+	LastLines   []string         `json:"last_lines,omitempty"`
+	Scenario    string           `json:"scenario_toml,omitempty"`
+	File        string           `json:"file,omitempty"`
+	Replay      string           `json:"replay,omitempty"`
 }
 
 // register adds the flags that only a program's hunt takes.
 func (p *programHunt) register(flags *pflag.FlagSet) {
-	flags.Var(durationFlag{&p.timeout}, "timeout", "a program that runs longer has hung (default 5 healthy runs, 1s at least)")
+	flags.Var(durationFlag{&p.timeout}, "timeout", "a program that runs longer has hung (default 1m at first, then 5 healthy runs, 1s at least)")
 	flags.IntVar(&p.parallel, "parallel", 1, "run this many copies of the program at once")
 }
 
 func (p *programHunt) run(c *huntCommand, argv []string) error {
 	options, err := p.options(c)
-	if err := cmp.Or(err, c.outputs.check()); err != nil {
+	if err := cmp.Or(err, c.outputs.check(programFiles(argv...)...)); err != nil {
 		return err
 	}
 	ctx := interruptible()
@@ -63,6 +65,10 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 	doc := programHuntJSON{
 		Command: argv, Seed: options.Seed, Runs: outcome.Runs, Judged: outcome.Judged, Interrupted: ctx.Err() != nil,
 		Flaky: errors.Is(noVerdict, hunt.ErrFlaky), Healthy: outcome.Healthy, Timeout: outcome.Timeout,
+		Chances: outcome.Chances, Tried: map[string]int64{}, LeftOut: outcome.LeftOut,
+	}
+	for _, c := range outcome.Tried {
+		doc.Tried[c.Name] = c.N
 	}
 	if f, ok := errors.AsType[*programhunt.Failure](cmp.Or(outcome.Failure, noVerdict)); ok {
 		doc.Failure, doc.Hung, doc.LastLines = f.How, f.Hung, f.LastLines
@@ -73,7 +79,7 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 		var file string
 		file, saveErr = c.outputs.saveFinding(s)
 		if saveErr == nil {
-			doc.File, doc.Replay = file, runCommandLine(file, c.choice.machine, argv)
+			doc.File, doc.Replay = file, zoneToRepeat(s)+runCommandLine(file, uptimeToRepeat(s), argv)
 		}
 		doc.Scenario, result.Cases = string(s.Marshal()), []report.Case{{Scenario: s, Command: doc.Replay, File: doc.File}}
 	}
@@ -107,37 +113,29 @@ func (p *programHunt) options(c *huntCommand) (programhunt.Options, error) {
 	return options, checkProgramMachine(c.options.Choice)
 }
 
+// zoneToRepeat keeps the zone with a finding on a date, which may mean nothing in another.
+func zoneToRepeat(s scenario.Scenario) string {
+	if zone := os.Getenv("TZ"); zone != "" && !s.Machine.Date.IsZero() {
+		return "TZ=" + commandLine(zone) + " "
+	}
+	return ""
+}
+
+// uptimeToRepeat returns the keys for --machine, since run passes over the uptime of
+// a file that is about the date too.
+func uptimeToRepeat(s scenario.Scenario) string {
+	if s.Machine.Uptime == 0 || s.Machine.Date.IsZero() && len(s.Faults) == 0 {
+		return ""
+	}
+	return "uptime=" + text.Duration(s.Machine.Uptime)
+}
+
 func runCommandLine(file, machine string, argv []string) string {
 	words := []string{"tickproof", "run", "--inject", asArgument(file)}
 	if machine != "" {
 		words = append(words, "--machine", machine)
 	}
 	return commandLine(slices.Concat(words, []string{"--"}, argv)...)
-}
-
-func programResult(doc programHuntJSON, outcome programhunt.Outcome, noVerdict error) *report.Result {
-	name := clip(shellquote.Join(doc.Command...), 60)
-	result := &report.Result{Title: "tickproof hunt: " + name, Program: commandLine(doc.Command...), Warnings: outcome.Warnings}
-	passed := fmt.Sprintf("%s passed %s from seed %d", name, count(outcome.Runs, "scenario"), doc.Seed)
-	switch {
-	case noVerdict != nil:
-		result.Say(report.NoVerdict, fmt.Sprintf("%s has no verdict: %v.", name, noVerdict))
-	case outcome.Failure != nil:
-		result.Say(report.Broken, fmt.Sprintf("%s failed in scenario %d from seed %d: it %s.", name, outcome.Runs, doc.Seed, doc.Failure))
-		result.Say(report.Remark, narrate.Sentence(outcome.Scenario.Machine, outcome.Scenario.Faults))
-		result.Say(report.Remark, "That repeats. With no fault it passes, in "+text.Rounded(outcome.Healthy)+".")
-	case outcome.OutOfReach:
-		result.Say(report.Good, passed+". It reads no clock that these faults touch.")
-	default:
-		result.Say(report.Good, fmt.Sprintf("%s. In %d of them a fault was in force at some read.", passed, outcome.Judged))
-	}
-	if doc.Interrupted {
-		result.Say(report.Remark, "The hunt was interrupted.")
-	}
-	if len(doc.LastLines) > 0 {
-		result.Quote("Its last lines:", doc.LastLines)
-	}
-	return result
 }
 
 func printFinding(out *printer, result *report.Result) {

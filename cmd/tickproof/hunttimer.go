@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
+	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/verify"
 )
 
@@ -15,7 +16,8 @@ type timerHunt struct {
 	found       verify.Finding
 	noVerdict   error
 	interrupted bool
-	file        string // holds the scenario
+	unread      []faults.Clock // whose faults were left out
+	file        string         // holds the scenario
 }
 
 // hasScenario reports whether one scenario ended the hunt: by a failure, or by giving no verdict.
@@ -50,6 +52,10 @@ func (h timerHunt) result() *report.Result {
 	}
 	if judged != nil {
 		result.Say(report.Remark, "Of "+count(h.found.Runs, "scenario")+", these judged each property: "+strings.Join(judged, ", ")+".")
+	}
+	for _, clock := range h.unread {
+		noun := strings.Replace(clock.String(), "wall", "wall clock", 1)
+		result.Say(report.Remark, "Left out: faults of the "+noun+", which it never reads.")
 	}
 	if h.interrupted {
 		result.Say(report.Remark, "The hunt was interrupted.")

@@ -20,7 +20,8 @@ func givenFlags(cmd *cobra.Command, except ...string) (args []string) {
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		values := []string{f.Value.String()}
 		if list, ok := f.Value.(pflag.SliceValue); ok {
-			if values = list.GetSlice(); f.Value.Type() == "stringSlice" {
+			values = list.GetSlice()
+			if f.Value.Type() == "stringSlice" {
 				values = []string{strings.Join(values, ",")}
 			}
 		}
@@ -46,7 +47,8 @@ func replayLine(name string, flags []string) string {
 func commandLine(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		switch quoted[i] = shellquote.Join(word); {
+		quoted[i] = shellquote.Join(word)
+		switch {
 		case text.Safe(word) != word:
 			quoted[i] = "$'" + escapeBytes(word) + "'"
 		case strings.HasPrefix(quoted[i], "#"):

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
 )
 
@@ -30,7 +31,8 @@ func locate(path string) (dir, name string) {
 		if err != nil {
 			break
 		}
-		if path = target; !filepath.IsAbs(target) {
+		path = target
+		if !filepath.IsAbs(target) {
 			path = dir + target
 		}
 	}
@@ -69,11 +71,17 @@ func writeWhole(path string, data []byte, overwrite bool) error {
 	if err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
+	// Ctrl-C would leave the draft behind. Nothing is lost by passing over it, since files are written last.
+	held := make(chan os.Signal, 1)
+	signal.Notify(held, stopSignals()...)
+	defer signal.Stop(held)
+
 	dir, name := locate(path)
 	draft := dir + ".tickproof-" + rand.Text()
 	defer func() { _ = os.Remove(draft) }() // it is gone already, if it was renamed
 
-	if err = writeDraft(draft, data, old); err == nil && overwrite {
+	err = writeDraft(draft, data, old)
+	if err == nil && overwrite {
 		err = os.Rename(draft, dir+name)
 	} else if err == nil {
 		err = renameIfFree(draft, dir+name)

@@ -66,13 +66,8 @@ func (t *target) reading() *aim {
 }
 
 // targetsOf aims at the second of two healthy runs, since the first may fill caches.
-// If there are named machines, the rest of the program is their check, and is spared.
 func targetsOf(first, second Outcome, varies bool) (targets []target) {
-	names := slices.Sorted(maps.Keys(second.Reads))
-	if len(names) > 1 && names[0] == "" {
-		names = names[1:]
-	}
-	for _, name := range names {
+	for _, name := range faultedMachines(second) {
 		at := func(clock faults.Clock) aim {
 			reads := readsOf(second.Reads[name], clock)
 			a := aim{on: name, clock: clock, reads: len(reads)}
@@ -89,6 +84,16 @@ func targetsOf(first, second Outcome, varies bool) (targets []target) {
 		targets = append(targets, target{at(faults.Wall), at(faults.Counter)})
 	}
 	return targets
+}
+
+// faultedMachines returns the named ones, if there are any: the rest of the program
+// is then their check, and is spared.
+func faultedMachines(o Outcome) []string {
+	names := slices.Sorted(maps.Keys(o.Reads))
+	if len(names) > 1 && names[0] == "" {
+		return names[1:]
+	}
+	return names
 }
 
 func readsOf(reads Reads, c faults.Clock) []time.Duration {

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
-	"github.com/tickproof/tickproof/scenario"
 )
 
 // doubt is what a hunt keeps so as not to blame a scenario for chance.
@@ -78,6 +75,11 @@ func (h *programHunt) flaky() error {
 // investigate makes a failure the finding, or puts it down to chance.
 func (h *programHunt) investigate(ctx context.Context, failed run) error {
 	h.enter("making sure")
+	failed, aside := h.attribute(ctx, failed)
+	if aside != nil {
+		h.search.SetAside.add(aside.Error())
+		return nil
+	}
 	// Failures that only ever come under faults earn more patience each time.
 	patience := 4
 	if !h.failsAlone {
@@ -88,7 +90,14 @@ func (h *programHunt) investigate(ctx context.Context, failed run) error {
 		return fmt.Errorf("the hunt ended before a failure had been seen to repeat: %w", failed.Failure)
 	}
 	if repeated {
-		err = h.conclude(ctx, failed)
+		// Of many steps, shrinking may leave one that shows the date to be the cause.
+		quick := h.shrink(ctx, failed, 1)
+		if !h.isDated(quick.scenario) && len(failed.scenario.Faults) > 1 {
+			if dated, aside := h.attribute(ctx, quick); aside != nil || h.isDated(dated.scenario) {
+				return h.investigate(ctx, dated)
+			}
+		}
+		err = h.conclude(ctx, failed, quick)
 	}
 	if err != nil || h.search.Failure != nil {
 		return err
@@ -100,16 +109,15 @@ func (h *programHunt) investigate(ctx context.Context, failed run) error {
 	return nil
 }
 
-// conclude shrinks a failure, and makes sure of it. The first try takes each run at
-// its word, and may end where the failure comes and goes; the second takes more care.
+// conclude makes sure of a failure. Quick shrinking has taken each run at its word, and
+// may have ended where the failure comes and goes; it is then done again, with care.
 // If no scenario fails every time, one must fail far more often than chance would have it.
-func (h *programHunt) conclude(ctx context.Context, failed run) error {
+func (h *programHunt) conclude(ctx context.Context, failed, quick run) error {
 	sure, careful := 5, 3
 	if h.Simulated {
 		sure, careful = 30, 20
 	}
 	const often, patience = 16, 32
-	quick := h.shrink(ctx, failed, 1)
 	found, err := h.accept(ctx, quick, sure, 1)
 	if !found && err == nil {
 		found, err = h.accept(ctx, h.shrink(ctx, failed, careful), sure, 1)
@@ -130,6 +138,7 @@ func (h *programHunt) accept(ctx context.Context, failed run, wanted, patience i
 		return false, err
 	}
 	h.search.Scenario, h.search.Failure = last.scenario, last.Failure
+	h.OnCalendar = last.scenario.Machine != h.home.Machine && !h.onGivenMachine
 	return true, nil
 }
 
@@ -165,46 +174,4 @@ func (h *programHunt) repeats(ctx context.Context, failed run, wanted, patience 
 		}
 	}
 	return last, true, nil
-}
-
-// shrink keeps a scenario only if it fails so many times in a row.
-func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
-	h.enter("shrinking")
-	ctx, cancel := context.WithTimeout(ctx, max(30*time.Second, time.Duration(100*tries)*h.took))
-	defer cancel()
-	sh := &shrinker{ctx: ctx, try: h.try, admits: h.admits, tries: tries, best: failed}
-	sh.dropFaults()
-	h.oneLeap(sh)
-	switch {
-	case failed.Hung: // nobody takes an hour for a delay, and each run costs the whole limit
-		sh.shrinkSizes(max(time.Hour, 10*h.longest), func(size time.Duration) time.Duration { return size })
-	case !h.Simulated:
-		sh.shrinkSizes(time.Second, h.margin(tries))
-	default:
-		sh.shrinkSizes(ms, h.margin(tries))
-	}
-	if h.Simulated && (!h.varies || tries > 1) {
-		sh.simplifyTimes()
-	}
-	return sh.best
-}
-
-// margin takes off a size what a slower run could make up for, and on a real machine
-// the second that its date may be short of. A careful hunt halves the size too.
-func (h *programHunt) margin(tries int) func(time.Duration) time.Duration {
-	slack := 3 * min(h.longest, year)
-	if !h.Simulated {
-		slack = max(slack, time.Second)
-	}
-	switch {
-	case tries > 1:
-		return func(size time.Duration) time.Duration { return size/2 - slack }
-	case h.varies:
-		return func(size time.Duration) time.Duration { return size - slack }
-	}
-	return nil
-}
-
-func (h *programHunt) admits(s scenario.Scenario) bool {
-	return len(s.Faults) > 0 && h.datesFit(s) && !slices.ContainsFunc(s.Faults, func(f faults.Fault) bool { return !h.has(f) })
 }

@@ -5,8 +5,9 @@
 //
 // [Timer] needs no more, since a scenario says when a timer is read, and a run
 // depends on nothing else. A [Program] does its own reading, and can fail by itself.
-// So its faults are aimed at the reads of a healthy run (aim.go), and a failure is
-// put down to a scenario only if it repeats, while healthy runs pass (confirm.go).
+// So its faults are aimed at the reads of a healthy run (learn.go, aim.go): first a
+// fixed list (list.go, calendar.go), then at random (random.go). A failure is put down
+// to a scenario only if it repeats, while healthy runs pass (confirm.go).
 package hunt
 
 import (
@@ -44,6 +45,7 @@ type Budget struct {
 	Seed     uint64
 	Runs     int64
 	For      time.Duration  // of real time, and at least one run
+	Least    int64          // runs that For does not cut short
 	Workers  int            // default 1
 	Progress func(Progress) // is never called by two goroutines at once
 }

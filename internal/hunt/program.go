@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/dice"
 	"github.com/tickproof/tickproof/internal/timeline"
@@ -19,8 +19,9 @@ import (
 type Program struct {
 	Try       Try
 	Suffers   timeline.Machine
-	Date      time.Time // at which it starts, unless a scenario says otherwise
-	Simulated bool      // its runs cost little, and the machine's speed plays no part in them
+	Date      time.Time      // at which it starts, unless a scenario says otherwise
+	Zone      *time.Location // its local one; default UTC
+	Simulated bool           // its runs cost little, and the machine's speed plays no part in them
 
 	Faults  []string       // kinds, clocks and sets, as the user gave them
 	Machine source.Machine // as the user gave it
@@ -29,10 +30,13 @@ type Program struct {
 // A Report is the [Result] of a hunt in a program.
 type Report struct {
 	Result
-	Length     time.Duration // of a healthy run, in true time
-	OutOfReach bool          // it reads clocks, but none that the chosen faults touch
+	Tried      Tally    // the scenarios that passed, by topic
+	LeftOut    []string // each with its reason
+	Machines   []string // the named ones, which alone were faulted
+	OutOfReach bool     // it reads clocks, but none that the chosen faults touch
 
-	Failed, Of int // how often the finding's scenario failed when it was made sure of
+	OnCalendar bool // the finding is a date or an uptime that the hunt chose
+	Failed, Of int  // how often the finding's scenario failed when it was made sure of
 
 	AllRuns   int64 // of the program, in every stage
 	Chances   int   // how often it failed with no scenario to blame
@@ -53,6 +57,9 @@ type programHunt struct {
 	search search
 	Report
 
+	list           []scenario.Scenario
+	onGivenMachine bool // that is where it fails, so healthy runs go without it
+
 	watched []timeline.Clock
 	took    time.Duration // a healthy run, in real time
 	varies  bool          // two healthy runs differ
@@ -71,6 +78,7 @@ func (p Program) CheckFaults() error {
 func (p Program) Hunt(ctx context.Context, budget Budget) (Report, error) {
 	h := &programHunt{Program: p, search: search{Budget: budget}}
 	h.search.try, h.search.draw = h.try, h.draw
+	h.search.passed = func(s scenario.Scenario) { h.Tried.add(h.topic(s)) }
 	err := h.hunt(ctx)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = errors.New("the hunt ended before any scenario had finished")
@@ -84,8 +92,15 @@ func (h *programHunt) hunt(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	h.home.Machine, h.date = h.Machine, cmp.Or(h.Machine.Date, h.Date)
-	if err := h.learn(ctx); err != nil {
+	h.home.Machine = h.Machine
+	err = h.learn(ctx)
+	if healthy, neverPassed := errors.AsType[*HealthyError](err); neverPassed && h.Machine != (source.Machine{}) {
+		return h.blameMachine(ctx, healthy)
+	}
+	if err != nil {
+		return err
+	}
+	if err := h.makePlan(ctx); err != nil {
 		return err
 	}
 	h.settleBudget()
@@ -98,7 +113,7 @@ func (h *programHunt) hunt(ctx context.Context) (err error) {
 		if err == nil {
 			err = h.investigate(ctx, *failed)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, ErrFlaky) {
 			h.search.Scenario = failed.scenario
 		}
 		if err != nil || h.search.Failure != nil {
@@ -107,76 +122,53 @@ func (h *programHunt) hunt(ctx context.Context) (err error) {
 	}
 }
 
-// learn takes aim from two healthy runs.
-func (h *programHunt) learn(ctx context.Context) error {
-	h.enter("with no fault")
-	h.watched = h.watch()
-	first, err := h.passHealthy(ctx)
-	if err != nil {
+// blameMachine makes the date or the uptime that the user gave the finding, if the
+// program passes without.
+func (h *programHunt) blameMachine(ctx context.Context, healthy *HealthyError) error {
+	failed := run{scenario: h.home, Outcome: healthy.Outcome}
+	failed.scenario.Name = "given-machine"
+	h.home, h.onGivenMachine = scenario.Scenario{}, true
+	h.failsAlone, h.Chances, h.ByChance = false, 0, nil
+	if err := h.learn(ctx); err != nil {
 		return err
 	}
-	if !readsAny(first) {
-		h.watched = everyClock
-	}
-	second, err := h.passHealthy(ctx)
-	if err != nil {
+	if err := h.investigate(ctx, failed); err != nil || h.search.Failure != nil {
 		return err
 	}
-	if !readsAny(second) {
-		return ErrNoReads
-	}
-	h.Length, h.end = second.Length, second.Length
-	h.varies = !h.Simulated || first.Length != second.Length || !slices.Equal(first.Reads[""][timeline.Wall], second.Reads[""][timeline.Wall])
-	h.targets = targetsOf(first, second, h.varies)
-	h.longestSuspend = max(time.Second, arith.Times(4, min(h.end, year)))
-	h.chooseDrawers()
-	if len(h.drawers) == 0 {
-		return errors.New("none of the chosen faults can be given to it")
-	}
-	h.OutOfReach = !slices.ContainsFunc(h.drawers, h.reaches)
-	return nil
+	return h.flaky()
 }
 
-func readsAny(o Outcome) bool {
-	for _, reads := range o.Reads {
-		for _, times := range reads {
-			if len(times) > 0 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// reaches reports whether a drawer's faults may touch a clock that is read.
-func (h *programHunt) reaches(d drawer) bool {
-	return d.kind == "slew" || d.kind == "suspend" || !slices.Contains(h.watched, timeline.Counter) ||
-		slices.ContainsFunc(h.targets, func(t target) bool { return t.aim(d.clock).reads > 0 })
-}
-
+// settleBudget makes the default cover the fixed list, and some random scenarios.
 func (h *programHunt) settleBudget() {
 	const (
 		simulatedRuns = 1000
-		leastRuns     = 20
+		leastRandom   = 20
 	)
+	least := int64(len(h.list)) + leastRandom
 	switch b := &h.search.Budget; {
 	case b.Runs > 0 || b.For > 0:
 	case h.Simulated:
-		b.Runs = simulatedRuns
+		b.Runs = max(simulatedRuns, least)
 	case h.OutOfReach:
-		b.Runs = leastRuns
+		b.Runs = least
 	default:
-		b.For = max(10*time.Second, leastRuns*h.took)
+		b.For, b.Least = 10*time.Second, least
 	}
 }
 
 func (h *programHunt) draw(n int64) scenario.Scenario {
+	if n < int64(len(h.list)) {
+		return h.list[n]
+	}
 	return h.random(dice.Seeded(arith.Mix(h.search.Seed, uint64(n))))
 }
 
+// try counts a run as judged if it reads a clock that was set, though nothing else befell it.
 func (h *programHunt) try(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (Outcome, error) {
 	h.allRuns.Add(1)
-	return h.Try(ctx, s, watch)
+	o, err := h.Try(ctx, s, watch)
+	o.Judged = o.Judged || !s.Machine.Date.IsZero() && h.isRead(faults.Wall) || s.Machine.Uptime != 0 && !h.Simulated && h.isRead(faults.Counter)
+	return o, err
 }
 
 func (h *programHunt) enter(stage string) {
@@ -187,6 +179,7 @@ func (h *programHunt) enter(stage string) {
 
 // unfound says why a hunt that found nothing is no pass, if it is none.
 func (h *programHunt) unfound(ctx context.Context) error {
+	h.noteUntried()
 	h.OutOfReach = h.OutOfReach && h.search.Judged == 0
 	switch aside := h.search.SetAside; {
 	case h.search.Judged > 0, h.OutOfReach && h.search.Result.Runs > 0:

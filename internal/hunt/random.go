@@ -36,32 +36,22 @@ var drawers = func() (all []drawer) {
 	return append(all, drawer{class{kind: "slew"}, thrower.slew}, drawer{class{kind: "suspend"}, thrower.suspend})
 }()
 
-// A plan is all that a program's scenarios are made from.
-type plan struct {
-	selection
-	home           scenario.Scenario // of a healthy run
-	date           time.Time         // at which that starts
-	targets        []target
-	end            time.Duration // of a healthy run
-	longestSuspend time.Duration
-	drawers        []drawer // those that were chosen
-}
+func (d drawer) befallsMachine() bool { return d.kind == "slew" || d.kind == "suspend" }
 
 func (p *plan) chooseDrawers() {
 	p.drawers = slices.DeleteFunc(slices.Clone(drawers), func(d drawer) bool { return !p.chosen[d.class] })
 }
 
-func (p *plan) with(list ...faults.Fault) scenario.Scenario {
-	return scenario.Scenario{Machine: p.home.Machine, Faults: list}
-}
-
 func (p *plan) random(d dice.Dice) scenario.Scenario {
+	if len(p.dates)+len(p.uptimes) > 0 && (len(p.drawers) == 0 || d.Sometimes(5)) {
+		return p.randomOfCalendar(d)
+	}
 	const mostTries = 100
 	s, wanted := p.home, dice.OneOf(d, 1, 1, 1, 2, 3)
-	for tries := 0; len(s.Faults) < wanted && tries < mostTries; tries++ {
+	for tries := 0; len(p.drawers) > 0 && len(s.Faults) < wanted && tries < mostTries; tries++ {
 		drawer, target := dice.OneOf(d, p.drawers...), &p.targets[d(uint64(len(p.targets)))]
 		aim := target.aim(drawer.clock)
-		if drawer.kind == "slew" || drawer.kind == "suspend" {
+		if drawer.befallsMachine() {
 			aim = target.reading()
 		}
 		more := p.with(append(s.Faults, drawer.draw(thrower{d, aim, p}))...)
@@ -70,40 +60,6 @@ func (p *plan) random(d dice.Dice) scenario.Scenario {
 		}
 	}
 	return s
-}
-
-// datesFit reports whether the date stays where a machine can show it. Linux has none
-// before 1970, and after 2157 a time.Time loses its monotonic reading.
-func (p *plan) datesFit(s scenario.Scenario) bool {
-	earliest, latest := p.date, p.date
-	for _, f := range s.Faults {
-		switch by := moveOf(f); {
-		case by < 0:
-			earliest = earliest.Add(by)
-		case by > 0:
-			latest = latest.Add(by)
-		}
-	}
-	return (earliest.Unix() >= 0 || p.date.Unix() < 0) && latest.Year() <= max(2150, p.date.Year()+1)
-}
-
-// moveOf returns the furthest that a fault takes the date.
-func moveOf(fault faults.Fault) time.Duration {
-	switch f := fault.(type) {
-	case faults.Leap:
-		if f.Clock == faults.Wall && f.Every > 0 {
-			return f.By * (f.For/f.Every + 1)
-		} else if f.Clock == faults.Wall {
-			return f.By
-		}
-	case faults.Glitch:
-		if f.Clock == faults.Wall {
-			return f.By
-		}
-	case faults.Suspend:
-		return f.For
-	}
-	return 0
 }
 
 // gap draws each as often as another, or by its length.
@@ -164,8 +120,10 @@ func (t thrower) rate() faults.Fault {
 	return faults.Rate{Clock: t.clock, At: t.instant(), Factor: dice.OneOf(t.Dice, 0.5, 2, 0.1, 10, 0.92, 1.08), On: t.on}
 }
 
-// ppm goes up to chrony's limit.
-func (t thrower) ppm() int { return int(t.Sign()) * dice.OneOf(t.Dice, 83_333, 83_333, 500) }
+// fastestSlew is chrony's limit, in parts in a million.
+const fastestSlew = 83_333
+
+func (t thrower) ppm() int { return int(t.Sign()) * dice.OneOf(t.Dice, fastestSlew, fastestSlew, 500) }
 
 func (t thrower) drift() faults.Fault {
 	return faults.Drift{Clock: t.clock, At: dice.OneOf(t.Dice, 0, t.instant()), PPM: t.ppm(), On: t.on}
@@ -176,6 +134,5 @@ func (t thrower) slew() faults.Fault {
 }
 
 func (t thrower) suspend() faults.Fault {
-	length := dice.OneOf(t.Dice, t.pause(), t.Spread(time.Second, t.longestSuspend))
-	return faults.Suspend{At: t.instant(), For: min(length, t.longestSuspend), CounterStops: t.counterStops, On: t.on}
+	return t.plan.suspend(t.aim, t.gap(), dice.OneOf(t.Dice, t.pause(), t.Spread(time.Second, t.longestSuspend)))
 }

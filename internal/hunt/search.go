@@ -16,9 +16,10 @@ import (
 type search struct {
 	Budget
 	Result
-	try   Try
-	draw  func(n int64) scenario.Scenario
-	began time.Time
+	try    Try
+	draw   func(n int64) scenario.Scenario
+	passed func(scenario.Scenario) // may be nil
+	began  time.Time
 
 	mu       sync.Mutex
 	next     int64
@@ -71,7 +72,7 @@ func (s *search) work(ctx context.Context) {
 
 // outOfTime is never true before the first run: a hunt of none would look like a pass.
 func (s *search) outOfTime() bool {
-	return s.next > 0 && s.For > 0 && time.Since(s.began) >= s.For
+	return s.next >= max(1, s.Least) && s.For > 0 && time.Since(s.began) >= s.For
 }
 
 func (s *search) countFinished() {
@@ -107,6 +108,9 @@ func (s *search) count(r run) {
 	case r.Judged:
 		s.Judged++
 	}
+	if s.passed != nil && r.SetAside == nil {
+		s.passed(r.scenario)
+	}
 	if s.Progress != nil {
 		s.Progress(Progress{Stage: "hunting", Runs: s.Result.Runs, Left: s.Left(s.Result.Runs, time.Since(s.began))})
 	}
@@ -114,8 +118,10 @@ func (s *search) count(r run) {
 
 // Left returns how long the rest of the budget will take, at the pace so far.
 func (b Budget) Left(runs int64, spent time.Duration) time.Duration {
-	byRuns := arith.Times(uint64(max(0, b.Runs-runs)), spent/time.Duration(max(1, runs)))
-	byTime := max(0, b.For-spent)
+	until := func(end int64) time.Duration {
+		return arith.Times(uint64(max(0, end-runs)), spent/time.Duration(max(1, runs)))
+	}
+	byRuns, byTime := until(b.Runs), max(until(b.Least), b.For-spent)
 	if b.Runs > 0 && b.For > 0 {
 		return min(byRuns, byTime)
 	}

@@ -15,7 +15,9 @@ import (
 // A selection is a choice of faults, as it goes for a program.
 type selection struct {
 	chosen       map[class]bool
-	counterStops bool // in a suspend, as on Linux
+	calendar     bool
+	unsuffered   []string // kinds that the set all holds
+	counterStops bool     // in a suspend, as on Linux
 }
 
 // A class is a kind of fault on one clock. A kind that has no clock has the default.
@@ -29,7 +31,7 @@ func classOf(f faults.Fault) class { return class{f.Kind(), faultlist.Clock(f)} 
 func (p Program) selectFaults() (selection, error) {
 	names := p.Faults
 	if len(names) == 0 {
-		names = []string{"wall"}
+		names = []string{"wall", "calendar"}
 	}
 	choice, err := scenario.Choose(names, "")
 	if err != nil {
@@ -41,13 +43,16 @@ func (p Program) selectFaults() (selection, error) {
 	if has("tick") && p.Suffers.Limit("leap", true) != nil {
 		return selection{}, fmt.Errorf("tick cannot be given to %s", p.noun())
 	}
-	s := selection{chosen: map[class]bool{}, counterStops: !has("honest")}
+	s := selection{chosen: map[class]bool{}, calendar: has("calendar") || has("all"), counterStops: !has("honest")}
 	wallSet := has("wall")
 	for _, kind := range faults.Kinds() {
 		name := kind.Zero.Kind()
 		suffers := p.Suffers.Limit(name, false) == nil
 		if !suffers && has(name) {
 			return selection{}, fmt.Errorf("%s cannot be given to %s", name, p.noun())
+		}
+		if !suffers && has("all") {
+			s.unsuffered = append(s.unsuffered, name)
 		}
 		wallSet = wallSet && !has(name)
 		for _, clock := range []faults.Clock{faults.Wall, faults.Counter} {

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	ms   = time.Millisecond
-	day  = 24 * time.Hour
-	year = 365 * day
+	ms    = time.Millisecond
+	day   = 24 * time.Hour
+	month = 30 * day
+	year  = 365 * day
 )
 
 // sizes are those of two figures in a usual unit, in order, each at most a tenth

@@ -15,6 +15,7 @@ import (
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/hunt"
+	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
 	"github.com/tickproof/tickproof/source"
@@ -40,7 +41,7 @@ func (o Options) Check() error { return o.program(nil).CheckFaults() }
 
 func (o Options) program(try hunt.Try) hunt.Program {
 	now := time.Now()
-	return hunt.Program{Try: try, Suffers: timeline.Process(0, now), Date: now, Faults: o.Faults, Machine: o.Machine}
+	return hunt.Program{Try: try, Suffers: timeline.Process(0, now), Date: now, Zone: text.LocalZone(), Faults: o.Faults, Machine: o.Machine}
 }
 
 // Hunt runs a command under one scenario after another. An error means that there
@@ -48,6 +49,9 @@ func (o Options) program(try hunt.Try) hunt.Program {
 func Hunt(ctx context.Context, argv []string, opts Options) (Outcome, error) {
 	return (&command{trace: ptrace.Run, argv: argv, opts: opts}).hunt(ctx)
 }
+
+// firstTimeout holds until a healthy run has passed. It is there for a server, which never ends.
+const firstTimeout = time.Minute
 
 type command struct {
 	trace func(context.Context, ptrace.Job) (ptrace.Result, error)
@@ -57,12 +61,15 @@ type command struct {
 	mu      sync.Mutex
 	out     Outcome
 	escaped bool
+	longest time.Duration // of the healthy runs
 }
 
 func (c *command) hunt(ctx context.Context) (_ Outcome, err error) {
-	c.out.Timeout = c.opts.Timeout
+	c.out.Timeout = cmp.Or(c.opts.Timeout, firstTimeout)
 	c.out.Report, err = c.opts.program(c.try).Hunt(ctx, c.opts.Budget)
 	switch healthy, neverPassed := errors.AsType[*hunt.HealthyError](err); {
+	case neverPassed && healthy.Hung:
+		err = fmt.Errorf("with no fault, %w; if it needs longer, raise --timeout", healthy.Failure)
 	case neverPassed:
 		err = fmt.Errorf("with no fault, %w", healthy.Failure)
 	case err == nil && c.out.Failure == nil && c.escaped:
@@ -76,7 +83,7 @@ var cachedGoTest = regexp.MustCompile(`(?m)^ok\s+\S+\s+\(cached\)`)
 
 func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (hunt.Outcome, error) {
 	var output tail
-	job := ptrace.Job{Argv: c.argv, Scenario: s, Watch: watch, Output: &output, Timeout: c.out.Timeout}
+	job := ptrace.Job{Argv: c.argv, Scenario: s, Watch: watch, Output: &output, Timeout: stretched(c.out.Timeout, s.Faults)}
 	result, err := c.trace(ctx, job)
 	if refusal, refused := errors.AsType[*faults.Error](err); refused {
 		return hunt.Outcome{SetAside: errors.New(refusal.Reason)}, nil
@@ -112,6 +119,24 @@ func (c *command) noteWarnings(r ptrace.Result) {
 // noteHealthy needs no lock, since healthy runs are made alone.
 func (c *command) noteHealthy(r ptrace.Result) {
 	const hangFactor = 5
-	c.out.Healthy = r.Length
-	c.out.Timeout = cmp.Or(c.opts.Timeout, max(c.out.Timeout, time.Second, hangFactor*r.Length))
+	c.out.Healthy, c.longest = r.Length, max(c.longest, r.Length)
+	c.out.Timeout = cmp.Or(c.opts.Timeout, max(time.Second, hangFactor*c.longest))
+}
+
+// stretched adds to a limit what correct code has to wait out: its sleeps on a clock
+// that is slow or stopped, and a named machine's suspend.
+func stretched(limit time.Duration, list []faults.Fault) time.Duration {
+	for _, fault := range list {
+		switch f := fault.(type) {
+		case faults.Rate:
+			limit = time.Duration(float64(limit) / min(f.Factor, 1))
+		case faults.Stall:
+			limit += f.For
+		case faults.Suspend:
+			if f.On != "" {
+				limit += f.For
+			}
+		}
+	}
+	return limit
 }

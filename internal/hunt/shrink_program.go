@@ -1,0 +1,80 @@
+package hunt
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// shrink keeps a scenario only if it fails so many times in a row.
+func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
+	h.enter("shrinking")
+	ctx, cancel := context.WithTimeout(ctx, max(30*time.Second, time.Duration(100*tries)*h.took))
+	defer cancel()
+	sh := &shrinker{ctx: ctx, try: h.try, admits: h.admits, tries: tries, best: failed}
+	h.shrinkMachine(sh)
+	sh.dropFaults()
+	if s := sh.best.scenario; s.Machine != h.home.Machine {
+		sh.best.scenario.Story = failed.scenario.Story
+		if h.isDated(s) {
+			h.tellDate(sh, failed.scenario.Story)
+		}
+		return sh.best
+	}
+	h.oneLeap(sh)
+	switch {
+	case failed.Hung: // nobody takes an hour for a delay, and each run costs the whole limit
+		sh.shrinkSizes(max(time.Hour, 10*h.longest), func(size time.Duration) time.Duration { return size })
+	case h.Simulated:
+		sh.shrinkSizes(ms, h.margin(tries))
+	default:
+		sh.shrinkSizes(time.Second, h.margin(tries))
+		h.holdAtAnyHour(sh)
+	}
+	if h.Simulated && (!h.varies || tries > 1) {
+		sh.simplifyTimes()
+	}
+	return sh.best
+}
+
+// margin takes off a size what a slower run could make up for, and on a real machine
+// the second that its date may be short of. A careful hunt halves the size too.
+func (h *programHunt) margin(tries int) func(time.Duration) time.Duration {
+	slack := 3 * min(h.longest, year)
+	if !h.Simulated {
+		slack = max(slack, time.Second)
+	}
+	switch {
+	case tries > 1:
+		return func(size time.Duration) time.Duration { return size/2 - slack }
+	case h.varies:
+		return func(size time.Duration) time.Duration { return size - slack }
+	}
+	return nil
+}
+
+// holdAtAnyHour enlarges a step that fails only because it leaves the minute, the hour
+// or the day in which the hunt was made. It tries it where that takes the longest step.
+func (h *programHunt) holdAtAnyHour(sh *shrinker) {
+	s := sh.best.scenario
+	if len(s.Faults) != 1 || moveOf(s.Faults[0]) == 0 || !s.Machine.Date.IsZero() {
+		return
+	}
+	f := s.Faults[0]
+	year, month, today := h.date.In(cmp.Or(h.Zone, time.UTC)).Date()
+	worst := time.Date(year, month, today+1, 0, 0, 0, 0, cmp.Or(h.Zone, time.UTC))
+	if moveOf(f) < 0 {
+		worst = worst.Add(-time.Second - 2*h.longest)
+	}
+	for _, size := range []time.Duration{sizeOf(f), 2 * time.Minute, 2 * time.Hour, 2 * day} {
+		larger := resized(f, size)
+		if size < sizeOf(f) || sizeOf(f) >= 2*day || f.Kind() == "suspend" && size > h.longestSuspend {
+			continue
+		}
+		at := h.with(larger)
+		at.Machine.Date = worst
+		if _, fails := sh.fails(at); fails && (larger == f || sh.replace(0, larger)) {
+			return
+		}
+	}
+}
