@@ -7,8 +7,9 @@
 // whose two clocks suffer the faults of a scenario. The bubble's own time is true
 // time, and any number of machines can share it.
 //
-// Hand a Clock to code that takes one, or [Clock.Install] it for code that calls
-// [time.Now]. [Hunt] looks for the smallest fault that breaks a property:
+// Hand a Clock to code that takes one. For code that calls package time, use
+// [Clock.Install], or [Clock.Do] to put each part on a machine of its own. [Hunt]
+// looks for the smallest fault that breaks a property:
 //
 //	sim.Hunt(t, func(c *sim.Clock) error {
 //		start := c.Now().UnixNano()
@@ -22,5 +23,5 @@
 // While a machine is suspended its timers do not fire, and a goroutine that reads
 // its clock or starts a wait on it is held until it wakes. As with any sleep in a
 // bubble, time cannot pass meanwhile if that goroutine holds a [sync.Mutex] for
-// which another is waiting.
+// which another is waiting. A hunt sets such a scenario aside, and counts it.
 package sim

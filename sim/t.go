@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -107,6 +108,9 @@ func (o output) Write(p []byte) (int, error) {
 	return o.t.log.Write(p)
 }
 
+// ourFrames matches the end of a trace by testify, which goes on past the property.
+var ourFrames = regexp.MustCompile(`(\n.*/sim/trial\.go:\d+)+\n.*/runtime/asm_\w+\.s:\d+`)
+
 // logged returns the log as an error, or nil if it is empty.
 func (t *runT) logged() error {
 	t.mu.Lock()
@@ -114,7 +118,7 @@ func (t *runT) logged() error {
 	if t.log.Len() == 0 {
 		return nil
 	}
-	return errors.New(strings.TrimSuffix(t.log.String(), "\n"))
+	return errors.New(ourFrames.ReplaceAllString(strings.TrimSuffix(t.log.String(), "\n"), ""))
 }
 
 func (t *runT) Cleanup(f func()) {

@@ -60,6 +60,11 @@ func TestEveryWayToFailTheRunsTIsAFailure(t *testing.T) {
 	require.Equal(t, logged, complained)
 }
 
+func TestTestifysTraceEndsAtTheProperty(t *testing.T) {
+	o := try(t, func(c *sim.Clock) error { require.Positive(c.T(), -1); return nil })
+	require.Regexp(t, `Error Trace:\t.*trial_test.go:\d+\n\s+Error: `, o.Failure.Error())
+}
+
 func TestALogIsNoFailureAndASkipIsNoPass(t *testing.T) {
 	require.Equal(t, sim.Outcome{}, try(t, func(c *sim.Clock) error { c.T().Log("fine"); return nil }))
 	o := try(t, func(c *sim.Clock) error { c.T().Skip("not now"); return errors.New("not reached") })

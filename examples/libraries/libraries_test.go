@@ -4,13 +4,17 @@ package libraries_test
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/bwmarrin/snowflake"
 	"github.com/cenkalti/backoff/v4"
 	"github.com/google/uuid"
+	"github.com/hashicorp/golang-lru/v2/expirable"
+	"github.com/robfig/cron/v3"
 	"github.com/sony/sonyflake"
+	"github.com/stretchr/testify/require"
 	"go.uber.org/ratelimit"
 
 	"github.com/tickproof/tickproof/faults"
@@ -90,6 +94,37 @@ func TestBareDatesDoNot(t *testing.T) {
 		}
 		return rising(func() int64 { return time.Now().UnixNano() })
 	}, sim.WantFailure()))
+}
+
+// It aims at the date of the next run, even for a job that is meant to run every so often.
+func TestCronLosesRuns(t *testing.T) {
+	oneStepBack(t, sim.Hunt(t, func(c *sim.Clock) error {
+		require.NoError(c.T(), c.Install())
+		var runs atomic.Int32
+		scheduler := cron.New()
+		scheduler.Schedule(cron.Every(time.Minute), cron.FuncJob(func() { runs.Add(1) }))
+		scheduler.Start()
+		c.T().Cleanup(func() { scheduler.Stop() })
+		time.Sleep(time.Hour)
+		require.GreaterOrEqual(c.T(), runs.Load(), int32(55), "runs in an hour")
+		return nil
+	}, sim.WantFailure()))
+}
+
+// Its janitor cannot be stopped, so every run leaves one behind.
+func TestLRUEntriesLastAsLongAsTheyShould(t *testing.T) {
+	sim.Hunt(t, func(c *sim.Clock) error {
+		require.NoError(c.T(), c.Install())
+		cache := expirable.NewLRU[string, int](10, nil, time.Minute)
+		cache.Add("key", 1)
+		time.Sleep(59 * time.Second)
+		_, early := cache.Get("key")
+		time.Sleep(2 * time.Second)
+		_, late := cache.Get("key")
+		require.True(c.T(), early, "it ended early")
+		require.False(c.T(), late, "it ended late")
+		return nil
+	})
 }
 
 // rising requires that each ID is above the last, and is made without a wait.
