@@ -81,7 +81,7 @@ func (m *machine) serveTime(request string) (string, error) {
 	case "date":
 		dater, ok := m.src.(source.Dater)
 		if !ok {
-			return "", errors.New("only a scenario has a wall clock to read")
+			return "", errors.New("this trace has no wall clock to read")
 		}
 		now = dater.Date()
 	default:

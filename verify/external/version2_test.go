@@ -54,5 +54,5 @@ func TestATraceHasNoDate(t *testing.T) {
 	require.NoError(t, err)
 	_, err = verify.RunTrace(subject(t, child(t, hello2, "hear new", "say date", "hear nothing")), rows, nil)
 	assert.ErrorIs(t, err, verify.ErrNoVerdict)
-	assert.ErrorContains(t, err, "only a scenario has a wall clock")
+	assert.ErrorContains(t, err, "this trace has no wall clock")
 }
