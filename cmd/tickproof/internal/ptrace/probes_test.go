@@ -24,6 +24,9 @@ var probes = map[string]func(args []string){
 	"read": probeReads, "wait": probeWaits, "repeat": probeRepeats, "cancel": probeCancel, "left": probeTimeLeft,
 	"unread": probeUnread, "epoll": probeEpoll,
 	"bad": probeBadCalls, "family": probeFamily, "spin": probeSpinners,
+	"sleeps": probeSleeps, "handled": probeHandled, "alarms": probeAlarms, "transfers": probeTransfers, "day": probeDay, "busy": probeBusy,
+	"files": probeFiles, "aging": probeAging, "shared": probeSharedTimerfd, "overrun": probeOverrun, "closed": probeClosedTimerfd,
+	"steady": probeSteady, "uring": probeIOURing,
 }
 
 func TestMain(m *testing.M) {
@@ -84,6 +87,9 @@ func probeReads([]string) {
 	for i, seconds := range []int64{tv.Sec, stored, int64(returned), time.Now().Unix()} {
 		fmt.Println(realtime.suffers, -1-i, seconds)
 	}
+	var info unix.Sysinfo_t
+	must(0, unix.Sysinfo(&info))
+	fmt.Println(boottime.suffers, boottime.id, info.Uptime)
 }
 
 // A probeTimer is a timerfd or a POSIX timer, for the thread that made it.
@@ -92,8 +98,9 @@ type probeTimer struct {
 	expiries             func(limit time.Duration) (uint64, error) // waits for some
 }
 
-func newTimerfd(clock int32) probeTimer {
-	fd := must(unix.TimerfdCreate(int(clock), 0))
+func newTimerfd(clock int32) probeTimer { return timerfdOf(must(unix.TimerfdCreate(int(clock), 0))) }
+
+func timerfdOf(fd int) probeTimer {
 	return probeTimer{uintptr(fd), unix.SYS_TIMERFD_SETTIME, unix.SYS_TIMERFD_GETTIME, func(limit time.Duration) (uint64, error) {
 		ready := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
 		if limit != never && must(sys(unix.SYS_POLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(limit.Milliseconds()))) == 0 {

@@ -61,9 +61,16 @@ func run(t *testing.T, job Job) (Result, string) {
 // probe requires that a probe passes.
 func probe(t *testing.T, s scenario.Scenario, args ...string) (Result, string) {
 	t.Helper()
-	result, output := run(t, Job{Argv: append([]string{must(os.Executable()), "probe"}, args...), Scenario: s})
+	return probeJob(t, Job{Scenario: s}, args...)
+}
+
+func probeJob(t *testing.T, job Job, args ...string) (Result, string) {
+	t.Helper()
+	job.Argv = append([]string{must(os.Executable()), "probe"}, args...)
+	result, output := run(t, job)
 	require.False(t, result.TimedOut, "it hung\n%s", output)
 	require.Zero(t, result.Status, output)
+	require.False(t, result.Escaped, result.Warnings)
 	return result, output
 }
 
@@ -79,7 +86,7 @@ func TestEveryReadOfAClockSeesItsFaultAndNoOther(t *testing.T) {
 		result, output := probe(t, under(t, source.Machine{}, line), "read")
 		assert.Equal(t, moved, result.Stopped, line)
 		assert.True(t, result.Faulted, line)
-		require.Equal(t, 11, strings.Count(output, "\n"))
+		require.Equal(t, 12, strings.Count(output, "\n"))
 		for row := range strings.Lines(output) {
 			var clock timeline.Clock
 			var id int32
@@ -150,7 +157,9 @@ func TestATimerDoesNotGiveAwayALeapToCome(t *testing.T) {
 
 func TestTheKernelStillRefusesBadCalls(t *testing.T) { probe(t, under(t, known), "bad") }
 
-func TestNoThreadIsStarved(t *testing.T) { probe(t, under(t, known), "spin") }
+func TestNoThreadIsStarved(t *testing.T) {
+	probeJob(t, Job{Scenario: under(t, known), Watch: []timeline.Clock{timeline.Wall}}, "spin")
+}
 
 func TestChildrenAndExecsShareTheTimeline(t *testing.T) {
 	_, output := probe(t, under(t, known, "leap clock=wall by=3660d"), "family")

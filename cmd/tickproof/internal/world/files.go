@@ -29,7 +29,10 @@ const stampSlack = time.Second
 
 // dateAt counts a leap at 0 as done, since the program has yet to begin.
 func (m *Machine) dateAt(t time.Duration) time.Duration {
-	return m.value(timeline.Wall, m.reader.Shows(timeline.Wall, max(1, t)))
+	if t <= 0 {
+		return m.value(timeline.Wall, m.reader.Shows(timeline.Wall, 1)-1)
+	}
+	return m.value(timeline.Wall, m.reader.Shows(timeline.Wall, t))
 }
 
 // DiskTime returns what to store for a time that a program gives to a file: the real
