@@ -95,7 +95,7 @@ func (c *huntCommand) run(cmd *cobra.Command) error {
 	show, clearProgress := huntProgress()
 	start, budget := time.Now(), hunt.Budget{Runs: c.options.Runs, For: c.options.For}
 	c.options.Progress = func(runs int64) {
-		show(hunt.Progress{Stage: "hunting", Runs: runs, Left: budget.Left(runs, time.Since(start))})
+		show(hunt.Progress{Stage: "hunting", Runs: runs, Left: budget.Left(runs, time.Since(start))}, false)
 	}
 	found, err := timers[0].Hunt(ctx, c.options)
 	clearProgress()

@@ -22,6 +22,7 @@ import (
 type programHunt struct {
 	timeout  time.Duration
 	parallel int
+	world    worldFlags
 }
 
 type programHuntJSON struct {
@@ -49,6 +50,7 @@ type programHuntJSON struct {
 func (p *programHunt) register(flags *pflag.FlagSet) {
 	flags.Var(durationFlag{&p.timeout}, "timeout", "a program that runs longer has hung (default 1m at first, then 5 healthy runs, 1s at least)")
 	flags.IntVar(&p.parallel, "parallel", 1, "run this many copies of the program at once")
+	p.world.register(flags)
 }
 
 func (p *programHunt) run(c *huntCommand, argv []string) error {
@@ -79,7 +81,7 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 		var file string
 		file, saveErr = c.outputs.saveFinding(s)
 		if saveErr == nil {
-			doc.File, doc.Replay = file, zoneToRepeat(s)+runCommandLine(file, uptimeToRepeat(s), argv)
+			doc.File, doc.Replay = file, zoneToRepeat(s)+runCommandLine(file, uptimeToRepeat(s), argv, p.world.words()...)
 		}
 		doc.Scenario, result.Cases = string(s.Marshal()), []report.Case{{Scenario: s, Command: doc.Replay, File: doc.File}}
 	}
@@ -96,10 +98,14 @@ func (p *programHunt) run(c *huntCommand, argv []string) error {
 }
 
 func (p *programHunt) options(c *huntCommand) (programhunt.Options, error) {
+	world, err := p.world.options()
+	if err != nil {
+		return programhunt.Options{}, err
+	}
 	healthy := c.options.Choice.Apply(scenario.Scenario{})
 	options := programhunt.Options{
 		Budget: hunt.Budget{Seed: c.options.Seed, Runs: c.options.Runs, For: c.options.For, Workers: p.parallel},
-		Faults: c.choice.faults, Machine: healthy.Machine, Timeout: p.timeout,
+		Faults: c.choice.faults, Machine: healthy.Machine, World: world, Timeout: p.timeout,
 	}
 	if _, err := ptrace.Touched(healthy); err != nil {
 		return options, err
@@ -130,12 +136,12 @@ func uptimeToRepeat(s scenario.Scenario) string {
 	return "uptime=" + text.Duration(s.Machine.Uptime)
 }
 
-func runCommandLine(file, machine string, argv []string) string {
+func runCommandLine(file, machine string, argv []string, flags ...string) string {
 	words := []string{"tickproof", "run", "--inject", asArgument(file)}
 	if machine != "" {
 		words = append(words, "--machine", machine)
 	}
-	return commandLine(slices.Concat(words, []string{"--"}, argv)...)
+	return commandLine(slices.Concat(words, flags, []string{"--"}, argv)...)
 }
 
 func printFinding(out *printer, result *report.Result) {

@@ -109,6 +109,31 @@ func TestAnInterruptLeavesNoDraft(t *testing.T) {
 	}
 }
 
+func TestAHuntThatSkipsIdleTimeAimsOverTheSimulatedLength(t *testing.T) {
+	h := newHome(t)
+	found := h.hunt(1, `--skip-idle -- sh -c 'sleep 1d; a=$(date +%s); sleep 10m; test $(date +%s) -ge $a'`)
+	assert.Regexp(t, `by = "-1[01]m"`, found.Scenario)
+	assert.Contains(t, found.Replay, "--skip-idle")
+	h.sh(1, found.Replay)
+
+	hung := h.hunt(1, `--skip-idle --timeout 5m -- sh -c 'end=$(($(date +%s) + 600)); while [ $(date +%s) -lt $end ]; do sleep 2m; done'`)
+	assert.Contains(t, hung.Failure, "of simulated time")
+
+	stdout, _ := h.sh(0, "tickproof hunt --runs 1 -- sh -c 'date; sleep 1; date'")
+	assert.Contains(t, stdout, "--skip-idle")
+}
+
+func TestAHuntNamesTheMachine(t *testing.T) {
+	h := newHome(t)
+	const script = `for name in a b c; do tickproof run --name $name -- sh -c 'date +%s; date +%s' >$name; done; sort -nc b`
+	require.NoError(t, os.WriteFile(filepath.Join(h.dir, "three.sh"), []byte(script), 0o644))
+	found := h.hunt(1, "-- sh three.sh")
+	assert.Equal(t, 1, strings.Count(found.Scenario, "[[fault]]"))
+	assert.Contains(t, found.Scenario, `on = "b"`)
+	assert.Contains(t, found.Summary[1].Text, "On b, the date went back")
+	h.sh(1, found.Replay)
+}
+
 func BenchmarkHuntInDate(b *testing.B) {
 	h := newHome(b)
 	start := time.Now()

@@ -38,6 +38,9 @@ func programResult(doc programHuntJSON, outcome programhunt.Outcome, noVerdict e
 		remarks = append(remarks, fmt.Sprintf("It is a little flaky: %d of its %s failed with no fault to blame. In the first, %v.",
 			outcome.Chances, count(outcome.AllRuns, "run"), outcome.ByChance))
 	}
+	if noVerdict == nil && outcome.MostlyIdle {
+		remarks = append(remarks, "It mostly waits. Unless that is for a process outside the hunt, --skip-idle makes each run shorter.")
+	}
 	if doc.Interrupted {
 		remarks = append(remarks, "The hunt was interrupted.")
 	}

@@ -42,7 +42,8 @@ func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
 func (h *programHunt) margin(tries int) func(time.Duration) time.Duration {
 	slack := 3 * min(h.longest, year)
 	if !h.Simulated {
-		slack = max(slack, time.Second)
+		// Where idle time is skipped, only a little of a run depends on its speed.
+		slack = max(time.Second, 3*min(h.took, h.longest), 3*(h.longest-h.end))
 	}
 	switch {
 	case tries > 1:

@@ -3,7 +3,6 @@ package programhunt
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/internal/text"
@@ -19,10 +18,12 @@ type Failure struct { //nolint:errname // it is first of all a result
 func (f *Failure) Error() string { return "it " + f.How }
 
 // howItFailed returns nothing for a run that passed.
-func howItFailed(r ptrace.Result, timeout time.Duration) string {
+func howItFailed(r ptrace.Result, job ptrace.Job) string {
 	switch {
+	case r.TimedOut && job.TrueTimeout > 0 && r.TrueLength >= job.TrueTimeout:
+		return "was still running after " + text.Rounded(job.TrueTimeout) + " of simulated time"
 	case r.TimedOut:
-		return "was still running after " + text.Rounded(timeout)
+		return "was still running after " + text.Rounded(job.Timeout)
 	case r.Signal != "":
 		return "was ended by " + r.Signal
 	case r.Status != 0:

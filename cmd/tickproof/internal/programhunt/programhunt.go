@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"sync"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
 	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/hunt"
 	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/internal/timeline"
@@ -24,15 +27,18 @@ import (
 // Options have defaults that follow from the length of a healthy run.
 type Options struct {
 	hunt.Budget
-	Faults  []string
-	Machine source.Machine
-	Timeout time.Duration // a run that takes longer has hung
+	Faults   []string
+	Machine  source.Machine
+	World    ptrace.Options
+	Timeout  time.Duration                          // of real time; a run that takes longer has hung
+	Progress func(p hunt.Progress, mostlyIdle bool) // in place of the budget's
 }
 
 // An Outcome is what a hunt learnt, whether or not it has a verdict.
 type Outcome struct {
 	hunt.Report
 	Healthy, Timeout time.Duration // of real time
+	MostlyIdle       bool          // and idle time was not skipped
 	Warnings         []string
 }
 
@@ -58,15 +64,22 @@ type command struct {
 	argv  []string
 	opts  Options
 
-	mu      sync.Mutex
-	out     Outcome
-	escaped bool
-	longest time.Duration // of the healthy runs
+	mu       sync.Mutex
+	out      Outcome
+	escaped  bool
+	everBusy bool // in a healthy run
+
+	longest     time.Duration // of the healthy runs, in real time
+	trueTimeout time.Duration // where idle time is skipped
 }
 
 func (c *command) hunt(ctx context.Context) (_ Outcome, err error) {
 	c.out.Timeout = cmp.Or(c.opts.Timeout, firstTimeout)
-	c.out.Report, err = c.opts.program(c.try).Hunt(ctx, c.opts.Budget)
+	budget := c.opts.Budget
+	if c.opts.Progress != nil {
+		budget.Progress = func(p hunt.Progress) { c.opts.Progress(p, c.out.MostlyIdle) }
+	}
+	c.out.Report, err = c.opts.program(c.try).Hunt(ctx, budget)
 	switch healthy, neverPassed := errors.AsType[*hunt.HealthyError](err); {
 	case neverPassed && healthy.Hung:
 		err = fmt.Errorf("with no fault, %w; if it needs longer, raise --timeout", healthy.Failure)
@@ -83,11 +96,11 @@ var cachedGoTest = regexp.MustCompile(`(?m)^ok\s+\S+\s+\(cached\)`)
 
 func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (hunt.Outcome, error) {
 	var output tail
-	job := ptrace.Job{Argv: c.argv, Scenario: s, Watch: watch, Output: &output, Timeout: stretched(c.out.Timeout, s.Faults)}
-	result, err := c.trace(ctx, job)
-	if refusal, refused := errors.AsType[*faults.Error](err); refused {
-		return hunt.Outcome{SetAside: errors.New(refusal.Reason)}, nil
+	job := ptrace.Job{Argv: c.argv, Scenario: s, Options: c.opts.World, Watch: watch, Output: &output, Timeout: stretched(c.out.Timeout, s.Faults)}
+	if c.trueTimeout > 0 {
+		job.TrueTimeout = stretched(c.trueTimeout, s.Faults)
 	}
+	result, err := c.trace(ctx, job)
 	if err != nil {
 		return hunt.Outcome{}, err
 	}
@@ -95,10 +108,11 @@ func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline
 		return hunt.Outcome{}, errors.New("go test gave a cached result, and ran nothing; add -count=1")
 	}
 	c.noteWarnings(result)
-	o := hunt.Outcome{Hung: result.TimedOut, Judged: result.Faulted, Length: result.Length, Reads: map[string]hunt.Reads{"": result.Reads}}
-	if how := howItFailed(result, job.Timeout); how != "" {
+	o := hunt.Outcome{Hung: result.TimedOut, Judged: result.Faulted, Length: result.TrueLength, Reads: map[string]hunt.Reads{"": result.Reads}}
+	maps.Copy(o.Reads, result.Machines)
+	if how := howItFailed(result, job); how != "" {
 		o.Failure = &Failure{How: how, Hung: result.TimedOut, LastLines: output.lines()}
-		o.Way = howItFailed(result, 0)
+		o.Way = howItFailed(result, ptrace.Job{})
 	} else if watch != nil {
 		c.noteHealthy(result)
 	}
@@ -121,6 +135,13 @@ func (c *command) noteHealthy(r ptrace.Result) {
 	const hangFactor = 5
 	c.out.Healthy, c.longest = r.Length, max(c.longest, r.Length)
 	c.out.Timeout = cmp.Or(c.opts.Timeout, max(time.Second, hangFactor*c.longest))
+	if c.opts.World.SkipIdle {
+		c.trueTimeout = max(c.trueTimeout, c.out.Timeout, arith.Times(hangFactor, r.TrueLength))
+		return
+	}
+	// On a busy machine, a run that waited for a core looks idle too.
+	c.everBusy = c.everBusy || r.Idle < max(r.Length*3/4, 250*time.Millisecond)
+	c.out.MostlyIdle = !c.everBusy
 }
 
 // stretched adds to a limit what correct code has to wait out: its sleeps on a clock
@@ -129,12 +150,12 @@ func stretched(limit time.Duration, list []faults.Fault) time.Duration {
 	for _, fault := range list {
 		switch f := fault.(type) {
 		case faults.Rate:
-			limit = time.Duration(float64(limit) / min(f.Factor, 1))
+			limit = arith.Times(uint64(math.Ceil(1/f.Factor)), limit)
 		case faults.Stall:
-			limit += f.For
+			limit = arith.Add(limit, f.For)
 		case faults.Suspend:
 			if f.On != "" {
-				limit += f.For
+				limit = arith.Add(limit, f.For)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/ptrace"
+	"github.com/tickproof/tickproof/faults"
 	"github.com/tickproof/tickproof/internal/hunt"
 	"github.com/tickproof/tickproof/internal/timeline"
 )
@@ -19,7 +20,7 @@ func huntIn(t *testing.T, opts Options, ends func(ptrace.Job, *ptrace.Result)) (
 	t.Helper()
 	opts.Runs = 30
 	c := command{opts: opts, trace: func(_ context.Context, job ptrace.Job) (ptrace.Result, error) {
-		r := ptrace.Result{Length: 20 * time.Millisecond, Faulted: true, Reads: hunt.Reads{timeline.Wall: {time.Millisecond, 15 * time.Millisecond}}}
+		r := ptrace.Result{Length: 20 * time.Millisecond, TrueLength: 20 * time.Millisecond, Faulted: true, Reads: hunt.Reads{timeline.Wall: {time.Millisecond, 15 * time.Millisecond}}}
 		ends(job, &r)
 		return r, nil
 	}}
@@ -34,6 +35,22 @@ func TestAHangIsAFailure(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, &Failure{How: "was still running after 1s", Hung: true, LastLines: []string{"waiting"}}, out.Failure)
 	assert.Equal(t, time.Second, out.Timeout)
+}
+
+func TestAHealthyRunHasALimitToo(t *testing.T) {
+	_, err := huntIn(t, Options{}, func(job ptrace.Job, r *ptrace.Result) { r.TimedOut = job.Timeout > 0 })
+	assert.EqualError(t, err, "with no fault, it was still running after 60s; if it needs longer, raise --timeout")
+}
+
+func TestALimitAllowsForWhatCorrectCodeWaitsOut(t *testing.T) {
+	for want, f := range map[time.Duration]faults.Fault{
+		time.Second:      faults.Suspend{For: time.Hour},
+		6 * time.Second:  faults.Suspend{For: 5 * time.Second, On: "db"},
+		3 * time.Second:  faults.Stall{For: 2 * time.Second},
+		10 * time.Second: faults.Rate{Factor: 0.1},
+	} {
+		assert.Equal(t, want, stretched(time.Second, []faults.Fault{f}))
+	}
 }
 
 func TestNoVerdict(t *testing.T) {
