@@ -101,6 +101,7 @@ var leapSecondLogs = map[string]string{
 	"FILETIME": logOf("filetime,mono\n", func(w time.Time, m time.Duration) string {
 		return fmt.Sprintf("%d,%v", w.UnixNano()/100+116444736e9, m)
 	}),
+	"a dated title":             dates("Exported 2017-01-01 10:00\ndate,time,mono\n", "2006-01-02,15:04:05.000", ","),
 	"coloured":                  dates("", "\x1b[m2006-01-02\u00a015:04:05.000", "\x1b[0m \x1b[36mmono=\x1b[0m"),
 	"no header":                 decimal("", "%.3f %.3f", time.Second),
 	"no header, dates":          dates("Starting.\n", "2006-01-02 15:04:05.000", " "),
@@ -185,12 +186,13 @@ func TestAnyClocksWillDo(t *testing.T) {
 		"2016-12-31T23:59:59.72Z 1483228799720\n2016-12-31T23:59:59.73Z 1483238799720\n": {Counter: 1483228799720, Wall: leapSecond},
 		"millis: 1,483,228,799,720 nanos: 1,234,567\n":                                   {Counter: 1234567, Wall: leapSecond},
 		"clock_gettime(CLOCK_MONOTONIC, {tv_sec=1, tv_nsec=2}) = 0\n":                    {Counter: 1e9 + 2},
-		"nanoTime\n-1\n":                              {Counter: 1<<64 - 1},
-		"hrtime.bigint()\n5n\n":                       {Counter: 5},
-		"monotonic\n1e-05\n":                          {Counter: 10_000},
-		"wall_s\n7.5\n":                               {Wall: time.Unix(7, 5e8).UTC()},
-		"mono_ms,tick,time\n1.5,7,1483228799.72\n":    {Counter: 1_500_000, Tick: 7, TickAfter: 7, Wall: leapSecond},
-		"monotonic_raw_us,monotonic_coarse_ms\n1,2\n": {Counter: 1000, Tick: 2e6, TickAfter: 2e6},
+		"value,Monotonic time in ms\n3,5\n":                                              {Counter: 5e6},
+		"nanoTime\n-1\n":                                                                 {Counter: 1<<64 - 1},
+		"hrtime.bigint()\n5n\n":                                                          {Counter: 5},
+		"monotonic\n1e-05\n":                                                             {Counter: 10_000},
+		"wall_s\n7.5\n":                                                                  {Wall: time.Unix(7, 5e8).UTC()},
+		"mono_ms,tick,time\n1.5,7,1483228799.72\n":                                       {Counter: 1_500_000, Tick: 7, TickAfter: 7, Wall: leapSecond},
+		"monotonic_raw_us,monotonic_coarse_ms\n1,2\n":                                    {Counter: 1000, Tick: 2e6, TickAfter: 2e6},
 	} {
 		want.Core = trace.NoCore
 		got := mustRead(t, text, trace.Options{})

@@ -68,6 +68,8 @@ func TestAMessageHoldsNoClocks(t *testing.T) {
 		"2025-04-09T08:15:0%d.100Z: [Times: user=0.01 sys=0.00, real=0.%d secs]",
 		"2025-04-09 08:15:0%d.100 lease of epoch 170000000%d ends 2020-01-01 00:00:00",
 		"2025-04-09 08:15:0%d.100 failed\n2020-01-01 00:00:0%d was the deadline\n\t2020-01-01 00:00:00.000 too",
+		"2025-04-09 08:15:0%d,100 ERROR failed\n  File \"a.py\", line %d, in boot\n    1/0\ntime is up",
+		"2025-04-09 08:15:0%d,100 ERROR failed after %d tries\ntime is up",
 		`{"time":"2025-04-09T08:15:0%d.1Z","msg":"boot","elapsed":%d,"expires":"2020-01-01T00:00:00Z"}`,
 		`{"msg":"boot","time":"2025-04-09T08:15:0%d.1Z","counter":%d}`,
 	} {

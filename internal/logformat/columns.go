@@ -169,7 +169,7 @@ func (l *layout) candidates(all []column, first [][]byte) (left []column) {
 		case c.role != Wall && l.prose && (c.rank == vague || everyday.MatchString(l.names[c.index]) && !ourWords):
 		case c.role != Wall, c.rank != vague && !wallsInDoubt, isMissing(text), isDate(text), looksLikeDate(first[c.index]):
 			left = append(left, c)
-		case !l.prose && c.clock != "" && (l.labels == nil || hasTimeOfDay(text)):
+		case !l.prose && timeWord.MatchString(c.clock) && (l.labels == nil || hasTimeOfDay(text)):
 			l.unread = fmt.Errorf("%s looks like the wall clock, but %s %w; name it with %s if it is one, or else give that as %q",
 				l.title(c), Quote(text), errNotDate, l.opts.column(Wall), none)
 		}

@@ -63,6 +63,9 @@ type progress struct {
 func Open(r io.Reader, name string, opts Options) (*Log, error) {
 	in := newLines(r, name, &opts)
 	found, err := findLayout(in, &opts)
+	if err != nil {
+		found = nil
+	}
 	if aboveErr := readAbove(in, found); aboveErr != nil {
 		return nil, aboveErr
 	}
@@ -82,12 +85,12 @@ func findLayout(in *lines, opts *Options) (*layout, error) {
 	if labelled.holds(2) {
 		return labelled, nil
 	}
-	if table != nil {
+	// A stray line in a program's log may look like a header, or a row, but few lines fit it.
+	if table != nil && 2*table.rowsIn(in) >= labelled.seen {
 		return nil, flaw // a header with a flaw must not pass for a title
 	}
-	// A stray line in a program's log may look like a header, or a row.
 	single, singleFlaw := findHeader(in, opts, 1)
-	if single != nil && 2*single.rowsIn(in) > labelled.seen {
+	if single != nil && 2*single.rowsIn(in) > labelled.seen && (singleFlaw == nil || !labelled.prose) {
 		return single, singleFlaw
 	}
 	if numbered := findNumbered(in, opts); numbered != nil && 2*numbered.seen > labelled.seen {

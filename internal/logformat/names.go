@@ -55,14 +55,14 @@ type meaning struct {
 // The patterns are for names as fold leaves them.
 const (
 	namePrefix = `(?:clockgettime|clock|system|std|chrono|process|runtime|time|now|get|current|t)*`
-	nameFiller = `(?:time|clock|now|stamp|tv|ts|value|in|since|epoch|bigint)*`
+	nameFiller = `(?:time|clock|now|stamp|tv|ts|value|since|epoch|bigint)*`
 	nameUnit   = `(nanos?|nanoseconds?|ns|nsecs?|micros?|microseconds?|[uµμ]s|usecs?|millis?|milliseconds?|ms|msecs?|seconds?|secs?|s)`
 )
 
 func exactly(names string) *regexp.Regexp { return regexp.MustCompile(`^(` + names + `)()$`) }
 
 func around(stems string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + namePrefix + `(?:` + stems + `)` + nameFiller + `)` + nameUnit + `?$`)
+	return regexp.MustCompile(`^(` + namePrefix + `(?:` + stems + `)` + nameFiller + `)(?:(?:in)?` + nameUnit + `)?$`)
 }
 
 type term struct {
@@ -94,6 +94,9 @@ var vocabulary = sync.OnceValue(func() []term {
 
 // everyday matches the names that, in a program's message, are seldom a clock's.
 var everyday = regexp.MustCompile(`(?i)^(counter|ticks?|perf|performance|boot|steady|cpu|core|processor|stopwatch)\b`)
+
+// timeWord matches those vague names that are a clock's more often than not.
+var timeWord = regexp.MustCompile(`time|date|^ts?$`)
 
 // meaningOf knows the names that POSIX, Windows, C++, Java, .NET, Python, Go and
 // JavaScript have for their clocks, and the short forms that people give them.

@@ -20,8 +20,7 @@ var (
 	errShortRow  = errors.New("the row is cut short")
 	errTooWide   = fmt.Errorf("the line is over the limit of %d columns; remove the ones that are not needed", maxColumns)
 
-	// A time of day, or a key of JSON, is in no header.
-	notHeader = regexp.MustCompile(`\d:\d\d|":`)
+	timeOfDay = regexp.MustCompile(`\d:\d\d`)
 	// Aligned columns are two spaces or more apart, and their names may have single ones.
 	alignment  = regexp.MustCompile(`\s{2,}|\t`)
 	spacedUnit = regexp.MustCompile(`\s+([(\[])`)
@@ -109,12 +108,15 @@ func (l *layout) lastUsed(withWall bool) (last int) {
 // it. A title can name clocks too, so the header is the last line to do so before
 // the first row. If no row follows, the table is nil and the flaw is only likely.
 func findHeader(in *lines, opts *Options, clocks int) (table *layout, flaw error) {
+	belowDates := false
 	for line := range in.head(0) {
 		text, comment := in.comment()
-		if !comment && table != nil && table.takeFirstRow(line) {
+		dated := timeOfDay.Match(line)
+		if !comment && table != nil && table.takeFirstRow(line, dated && belowDates) {
 			table.firstRow = in.number
 			return table, cmp.Or(in.at(table.header, table.err), flaw)
 		}
+		belowDates = belowDates || dated && !comment
 		// gnuplot and NumPy put the header in a comment.
 		if comment && (table != nil && !in.isComment(table.header) || bytes.ContainsRune(text, '=')) {
 			continue
@@ -139,7 +141,7 @@ func findHeader(in *lines, opts *Options, clocks int) (table *layout, flaw error
 // headerLayout reads a line as a header, with the separator that finds the most
 // clocks. It returns nil for a line that holds values, with labels or without.
 func headerLayout(line []byte, opts *Options) (best *layout) {
-	if notHeader.Match(line) {
+	if timeOfDay.Match(line) || bytes.Contains(line, []byte(`":`)) {
 		return nil
 	}
 	try := func(separator byte, line []byte, cutAt byte) {
@@ -186,7 +188,7 @@ func headerLayout(line []byte, opts *Options) (best *layout) {
 
 // takeFirstRow reports whether a line is meant as a row, sound or not. If so, its
 // values have the last word on what the header means.
-func (l *layout) takeFirstRow(line []byte) bool {
+func (l *layout) takeFirstRow(line []byte, mayBeMessage bool) bool {
 	cells, _ := l.split(nil, line) // the row's reader reports the error
 	// Between spaces a date is one cell, though the header may have two names for it.
 	i := slices.IndexFunc(cells, isDate)
@@ -195,22 +197,32 @@ func (l *layout) takeFirstRow(line []byte) bool {
 		l.names = slices.Delete(l.names, i+1, i+2)
 		l.choose(nil)
 	}
-	if !l.fits(cells) {
+	// Among a program's messages, a line of a stack trace can pass for a header.
+	if !l.fits(cells) || mayBeMessage && (l.valuesIn(cells) < max(2, l.clocks()) || l.check(cells) != nil) {
 		return false
 	}
 	l.choose(cells)
 	return true
 }
 
-// fits reports whether the clocks' cells hold something like values.
-func (l *layout) fits(cells [][]byte) bool {
-	values := 0
+// valuesIn returns how many of the clocks' cells hold something like a value.
+func (l *layout) valuesIn(cells [][]byte) (values int) {
 	for r := range clockCount {
 		c := l.columns[r]
-		if c.present() && c.index < len(cells) && (isValue(cells[c.index]) || r == Wall && slices.ContainsFunc(cells, hasTimeOfDay)) {
+		if !c.present() || c.index >= len(cells) {
+			continue
+		}
+		// A day may have its time in the next cell.
+		timed := hasTimeOfDay(cells[c.index]) || l.separator != ' ' && c.index+1 < len(cells) && hasTimeOfDay(cells[c.index+1])
+		if isValue(cells[c.index]) || r == Wall && timed {
 			values++
 		}
 	}
+	return values
+}
+
+func (l *layout) fits(cells [][]byte) bool {
+	values := l.valuesIn(cells)
 	switch {
 	case values == 0 || len(cells) < min(len(l.names), 2):
 		return false
