@@ -106,7 +106,7 @@ func (p *plan) onDate(date time.Time, names ...string) scenario.Scenario {
 	return s
 }
 
-func (p *plan) named() bool { return p.targets[0].wall.on != "" }
+func (p *plan) named() bool { return len(p.targets) > 0 && p.targets[0].wall.on != "" }
 
 func (p *plan) isDated(s scenario.Scenario) bool { return !s.Machine.Date.Equal(p.home.Machine.Date) }
 

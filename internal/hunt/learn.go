@@ -121,14 +121,15 @@ func (h *programHunt) limitSuspends(ctx context.Context) error {
 		r, slow := h.timeRun(ctx, h.suspend(a, a.gapAt(h.end/2), 8*quick))
 		switch {
 		case r.err != nil:
-			return r.err
+			h.search.Scenario = r.scenario
 		case r.Failure != nil: // the fixed list will meet it
 			h.longestSuspend = min(month, 8*quick)
-			return nil
 		case slow:
 			h.longestSuspend = quick
-			return nil
+		default:
+			continue
 		}
+		return r.err
 	}
 	return nil
 }

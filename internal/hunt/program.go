@@ -167,7 +167,9 @@ func (h *programHunt) draw(n int64) scenario.Scenario {
 func (h *programHunt) try(ctx context.Context, s scenario.Scenario, watch []timeline.Clock) (Outcome, error) {
 	h.allRuns.Add(1)
 	o, err := h.Try(ctx, s, watch)
-	o.Judged = o.Judged || !s.Machine.Date.IsZero() && h.isRead(faults.Wall) || s.Machine.Uptime != 0 && !h.Simulated && h.isRead(faults.Counter)
+	seesDate := !s.Machine.Date.IsZero() && h.isRead(faults.Wall) && (!h.named() || !h.isDated(s)) // there the leaps have to show
+	seesUptime := s.Machine.Uptime != 0 && h.isRead(faults.Counter) && !h.Simulated
+	o.Judged = o.Judged || seesDate || seesUptime
 	return o, err
 }
 

@@ -90,10 +90,8 @@ func (s *selection) has(f faults.Fault) bool { return s.chosen[classOf(f)] }
 // watch returns the clocks at whose reads the faults are to be aimed. Watching any
 // other would slow the healthy run, and spoil the aim.
 func (s *selection) watch() []timeline.Clock {
-	for _, f := range []faults.Fault{faults.Leap{}, faults.Glitch{}, faults.Stall{}, faults.Reset{}} {
-		if s.has(f) {
-			return everyClock
-		}
+	if slices.ContainsFunc([]faults.Fault{faults.Leap{}, faults.Glitch{}, faults.Stall{}, faults.Reset{}}, s.has) {
+		return everyClock
 	}
 	return []timeline.Clock{timeline.Wall}
 }
