@@ -110,7 +110,7 @@ func TestALeapThatAReadSetsOffMovesPackageTimesWaits(t *testing.T) {
 	patchedOnly(t)
 	synctest.Test(t, func(t *testing.T) {
 		require.NoError(t, machine(t, "leap read=1 at=1s by=1h").Install())
-		time.AfterFunc(sec, func() { time.Now() })
+		time.AfterFunc(sec, func() { _ = time.Now() })
 		require.Equal(t, 2*sec, took(func() { time.Sleep(time.Minute) }))
 	})
 }
@@ -142,7 +142,7 @@ func TestAHealthyMachinesTimersAreGosOwn(t *testing.T) {
 				func() { seen = append(seen, timer.Stop()) },
 				func() { seen = append(seen, timer.Reset(length()-sec)) },
 				func() { ticker.Reset(length() + sec) },
-				func() { ticker.Reset(sec); seen = append(seen, <-ticker.C == time.Now(), (<-ticker.C).Sub(start)) },
+				func() { ticker.Reset(sec); seen = append(seen, time.Since(<-ticker.C), (<-ticker.C).Sub(start)) },
 				ticker.Stop,
 			}
 			for range 100 {

@@ -37,6 +37,7 @@ func complain(tb testing.TB) {
 	tb.Error("through a helper")
 }
 
+//nolint:thelper // the lines that are logged should be these functions' own
 func TestEveryWayToFailTheRunsTIsAFailure(t *testing.T) {
 	for want, fail := range map[string]func(testing.TB){
 		`^the property failed its T$`:                        testing.TB.Fail,
@@ -178,7 +179,6 @@ func TestWhatABubbleCannotSimulateIsSetAside(t *testing.T) {
 	o := try(t, func(c *sim.Clock) error { return readUnder(&mu, c) }, "suspend for=1m")
 	require.NoError(t, o.Failure)
 	require.ErrorContains(t, o.SetAside, "waits for a mutex")
-	require.Contains(t, o.Goroutines, "readUnder")
 	if sim.Patched {
 		require.True(t, mu.TryLock(), "later runs may need the mutex")
 	}
@@ -186,6 +186,19 @@ func TestWhatABubbleCannotSimulateIsSetAside(t *testing.T) {
 	o = try(t, func(c *sim.Clock) error { c.Sleep(time.Minute); return nil }, "suspend at=1s for=2500000h")
 	require.NoError(t, o.Failure)
 	require.ErrorContains(t, o.SetAside, "never wakes")
+}
+
+func TestAJamWithNoFaultNamesItsGoroutines(t *testing.T) {
+	o := try(t, func(c *sim.Clock) error {
+		var mu sync.Mutex
+		mu.Lock()
+		go func() { defer mu.Unlock(); janitor(c) }()
+		mu.Lock()
+		return nil
+	})
+	require.ErrorContains(t, o.SetAside, "waits for a mutex")
+	require.Contains(t, o.Goroutines, "[sync.Mutex.Lock]")
+	require.Contains(t, o.Goroutines, "janitor")
 }
 
 func TestCodeThatReadsTheClockUnderAMutexPasses(t *testing.T) {

@@ -2,6 +2,8 @@ package sim
 
 import (
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"time"
 )
@@ -9,12 +11,10 @@ import (
 // watch waits outside the bubble for the run to end.
 //
 // Go does not count a wait for a mutex as idle. If the holder is asleep, or is held
-// by a suspend, the bubble's time stands still for ever, and only a stack dump shows it.
-// A dump is slow, so the looks grow rarer, and are skipped while the clock is in use.
+// by a suspend, the bubble's time stands still for ever: it is jammed.
 func (r *bubbleRun) watch(ended <-chan error) (outcome, error) {
 	start := time.Now()
-	var lastCalls int64
-	var jammedSince time.Time
+	var w watcher
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		select {
 		case crash := <-ended:
@@ -31,23 +31,58 @@ func (r *bubbleRun) watch(ended <-chan error) (outcome, error) {
 		if time.Since(start) > r.patience {
 			return outcome{}, fmt.Errorf("%w\n%s", errHung, describe(goroutinesOf(b.name)))
 		}
-		if calls := b.clock.usage.calls.Load(); calls != lastCalls {
-			lastCalls, jammedSince = calls, time.Time{}
+		list, lasted := w.look(b)
+		if lasted == 0 {
 			continue
 		}
-		list := goroutinesOf(b.name)
-		switch {
-		case !jammed(list):
-			jammedSince = time.Time{}
-		case jammedSince.IsZero():
-			jammedSince = time.Now()
-		default:
-			if result := r.judgeJam(b, list, time.Since(jammedSince)); result != nil {
-				r.unjam(b, ended)
-				return result.outcome, result.err
-			}
+		if result := r.judgeJam(b, list, lasted); result != nil {
+			r.unjam(b, ended)
+			return result.outcome, result.err
 		}
 	}
+}
+
+// A watcher remembers its last looks at a bubble.
+type watcher struct {
+	calls       int64
+	stillSince  time.Time // the clock has not been called since then
+	jammedSince time.Time
+}
+
+// look returns for how long the bubble has been seen to be jammed, if at all.
+//
+// A stack dump shows a jam, but takes time for every goroutine that earlier runs have
+// left behind. Once those are many it is put off, and a jam behind a suspend is known
+// without it, by the whole process having nothing to do.
+func (w *watcher) look(b *beginning) (list []goroutine, lasted time.Duration) {
+	now := time.Now()
+	if calls := b.clock.usage.calls.Load(); calls != w.calls || w.stillSince.IsZero() {
+		*w = watcher{calls: calls, stillSince: now}
+		return nil, 0
+	}
+	const dumpTimeEach = 10 * time.Microsecond
+	var jam bool
+	if now.Sub(w.stillSince) > time.Duration(runtime.NumGoroutine())*dumpTimeEach {
+		list = goroutinesOf(b.name)
+		jam = jammed(list)
+	} else {
+		jam = b.clock.held.Load() > 0 && processIsIdle()
+	}
+	switch {
+	case !jam:
+		w.jammedSince = time.Time{}
+		return nil, 0
+	case w.jammedSince.IsZero():
+		w.jammedSince = now
+	}
+	return list, now.Sub(w.jammedSince)
+}
+
+// processIsIdle reports whether the caller is the only goroutine that can run.
+func processIsIdle() bool {
+	counts := []metrics.Sample{{Name: "/sched/goroutines/running:goroutines"}, {Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(counts)
+	return counts[0].Value.Uint64()+counts[1].Value.Uint64() <= 1
 }
 
 // judgeJam returns nil while the mutex may just be held by a goroutine outside the
@@ -59,9 +94,9 @@ func (r *bubbleRun) judgeJam(b *beginning, list []goroutine, lasted time.Duratio
 	switch {
 	case len(r.scenario.Faults) == 0 && lasted < 2*time.Second: // this run decides the whole hunt
 		return nil
-	case slices.ContainsFunc(list, goroutine.mayWaitForTime) || b.clock.hasWaits():
+	case b.clock.held.Load() > 0, b.clock.hasWaits(), slices.ContainsFunc(list, goroutine.mayWaitForTime):
 		return r.conclude(b.clock, outcome{setAside: errJammed, goroutines: describe(list)})
-	case lasted < 200*time.Millisecond:
+	case list == nil, lasted < 200*time.Millisecond:
 		return nil
 	}
 	return r.conclude(b.clock, deadlock(describe(list)))
@@ -75,7 +110,7 @@ func (r *bubbleRun) unjam(b *beginning, ended <-chan error) {
 	}
 	b.door(func() { r.release(b.clock) })
 	select {
-	case <-ended:
+	case <-ended: //nolint:errcheck // the run has been judged
 	case <-time.After(time.Second):
 	}
 }

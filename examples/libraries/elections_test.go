@@ -21,7 +21,7 @@ func TestRaftNeverHasTwoLeadersInOneTerm(t *testing.T) {
 			deposed++
 		}
 		return nil
-	}, sim.Faults("all"), sim.Runs(300))
+	}, sim.Faults("all"))
 	require.Positive(t, deposed, "no fault ever forced an election")
 	t.Logf("the faulty node lost the lead in %d runs", deposed)
 }

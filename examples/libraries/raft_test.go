@@ -14,9 +14,10 @@ import (
 	"github.com/tickproof/tickproof/sim"
 )
 
-// startRaft starts three nodes, and fails t if two of them lead in one term. The first
+// startRaft starts three nodes, and fails tb if two of them lead in one term. The first
 // is on the faulty machine. It alone is told of the others, so it is the first to lead.
-func startRaft(t testing.TB, faulty *sim.Clock) (nodes [3]*raft.Raft) {
+func startRaft(tb testing.TB, faulty *sim.Clock) (nodes [3]*raft.Raft) {
+	tb.Helper()
 	var members raft.Configuration
 	var network []*raft.InmemTransport
 	for i := range nodes {
@@ -32,22 +33,22 @@ func startRaft(t testing.TB, faulty *sim.Clock) (nodes [3]*raft.Raft) {
 	oneLeader := raft.NewObserver(nil, false, func(o *raft.Observation) bool {
 		if o.Data == raft.Leader {
 			first, _ := leaders.LoadOrStore(o.Raft.CurrentTerm(), o.Raft)
-			assert.Same(t, first, o.Raft, "two leaders in one term")
+			assert.Same(tb, first, o.Raft, "two leaders in one term")
 		}
 		return false
 	})
 	healthy, err := sim.NewClock(scenario.Scenario{})
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	for i, machine := range []*sim.Clock{faulty, healthy, healthy} {
 		config, store := raft.DefaultConfig(), raft.NewInmemStore()
 		config.LocalID, config.LogOutput = members.Servers[i].ID, io.Discard
-		require.NoError(t, machine.Do(func() {
+		require.NoError(tb, machine.Do(func() {
 			nodes[i], err = raft.NewRaft(config, &raft.MockFSM{}, store, store, raft.NewInmemSnapshotStore(), network[i])
 		}))
-		require.NoError(t, err)
+		require.NoError(tb, err)
 		nodes[i].RegisterObserver(oneLeader)
-		t.Cleanup(func() { nodes[i].Shutdown() })
+		tb.Cleanup(func() { nodes[i].Shutdown() })
 	}
-	require.NoError(t, nodes[0].BootstrapCluster(members).Error())
+	require.NoError(tb, nodes[0].BootstrapCluster(members).Error())
 	return nodes
 }
