@@ -35,13 +35,13 @@ type runT struct {
 	mu              sync.Mutex
 	log             strings.Builder
 	failed, skipped bool
-	helpers         map[string]bool // by the names of their functions
+	helpers         map[uintptr]bool // where Helper was called
 	cleanups        []func()
 }
 
 func newRunT(tb testing.TB) *runT {
 	ctx, cancel := context.WithCancel(tb.Context())
-	return &runT{TB: tb, ctx: ctx, cancel: cancel, helpers: map[string]bool{}}
+	return &runT{TB: tb, ctx: ctx, cancel: cancel, helpers: map[uintptr]bool{}}
 }
 
 func (t *runT) Log(args ...any)                 { t.note(fmt.Sprintln(args...)) }
@@ -81,10 +81,9 @@ func (t *runT) get(flag *bool) bool {
 func (t *runT) Helper() {
 	var pc [1]uintptr
 	runtime.Callers(2, pc[:])
-	caller, _ := runtime.CallersFrames(pc[:]).Next()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.helpers[caller.Function] = true
+	t.helpers[pc[0]] = true
 }
 
 // note logs a message, at the first caller of its own caller that is not a helper.
@@ -93,8 +92,13 @@ func (t *runT) note(message string) {
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	helpers := map[string]bool{}
+	for pc := range t.helpers {
+		helper, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+		helpers[helper.Function] = true
+	}
 	at, more := frames.Next()
-	for more && t.helpers[at.Function] {
+	for more && helpers[at.Function] {
 		at, more = frames.Next()
 	}
 	fmt.Fprintf(&t.log, "%s:%d: %s\n", filepath.Base(at.File), at.Line, strings.TrimSuffix(message, "\n"))
