@@ -39,9 +39,9 @@ type runT struct {
 	cleanups        []func()
 }
 
-func newRunT(tb testing.TB) *runT {
-	ctx, cancel := context.WithCancel(tb.Context())
-	return &runT{TB: tb, ctx: ctx, cancel: cancel, helpers: map[uintptr]bool{}}
+func newRunT(t *testing.T) *runT {
+	ctx, cancel := context.WithCancel(t.Context())
+	return &runT{TB: t, ctx: ctx, cancel: cancel, helpers: map[uintptr]bool{}}
 }
 
 func (t *runT) Log(args ...any)                 { t.note(fmt.Sprintln(args...)) }

@@ -66,6 +66,7 @@ func (tr trial) run(t *testing.T, property func(*Clock) error) (outcome, error) 
 	// may just have kept them waiting, and some libraries have no way to stop theirs.
 	ended := isolate(func() { synctest.Test(t, r.inside) })
 	o, err := r.watch(ended)
+	r.over.Store(true)
 	if t.Failed() && !failedBefore {
 		err = errTestFailed
 	}
@@ -81,6 +82,7 @@ type bubbleRun struct {
 	begun    atomic.Pointer[beginning]
 	result   atomic.Pointer[result]
 	released atomic.Bool
+	over     atomic.Bool // nobody waits for it any more
 }
 
 // A beginning is what the watcher outside needs to know of the bubble.
@@ -112,8 +114,6 @@ func (r *bubbleRun) inside(t *testing.T) {
 		b.door = timepatch.Door()
 	}
 	r.begun.Store(b)
-	// A goroutine that is left held might have a mutex that later runs need.
-	defer r.release(c)
 
 	o := b.step(func() error { return r.property(c) })
 	length := c.trueTime()
@@ -129,6 +129,10 @@ func (r *bubbleRun) inside(t *testing.T) {
 	}
 	o.length = length
 	r.result.Store(r.conclude(c, o))
+	r.release(c) // a goroutine that is left held might have a mutex that later runs need
+	if r.over.Load() {
+		select {} // package testing must not hear from us, since the test may have ended
+	}
 }
 
 // step runs the property or a cleanup, until it ends or never can.
