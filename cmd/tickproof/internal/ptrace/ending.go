@@ -7,36 +7,30 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tickproof/tickproof/internal/arith"
 )
 
 // grace is how long processes have to end by themselves.
 const grace = 2 * time.Second
 
-func (t *tracer) setLimits() {
-	t.timeoutAt = cmp.Or(t.job.Timeout, never)
-	if t.job.TrueTimeout > 0 {
-		t.world.After(t.job.TrueTimeout, t.timeOut)
-	}
-}
-
-// keepLimits returns when it is next due.
+// keepLimits returns when it is next due. The limit on true time is no entry of the
+// world's queue, since a skip would then go to it.
 func (t *tracer) keepLimits(now time.Duration) time.Duration {
-	if t.timeoutAt <= now {
-		t.timeoutAt = never
-		t.timeOut()
-	}
 	if t.killAt <= now {
 		t.killAt = never
 		t.killAll()
 	}
-	return min(t.timeoutAt, t.killAt)
-}
-
-func (t *tracer) timeOut() {
-	if !t.firstEnded {
-		t.result.TimedOut = true
-		t.endAll()
+	if t.ending || t.firstEnded {
+		return t.killAt
 	}
+	left := min(cmp.Or(t.job.Timeout, never)-now, cmp.Or(t.job.TrueTimeout, never)-t.world.Awake())
+	if left > 0 {
+		return arith.Add(now, left)
+	}
+	t.result.TimedOut = true
+	t.endAll()
+	return t.killAt
 }
 
 func (t *tracer) endFirst(status unix.WaitStatus) {

@@ -38,7 +38,6 @@ func (t *tracer) begin() {
 	t.fileClock.pass(t.fileClock.since)
 	_ = t.startWorld() // it has started once already
 	t.started, t.idle.usedBefore = true, ownProcessorTime()
-	t.setLimits()
 	t.advance()
 }
 

@@ -7,19 +7,20 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// The kernel tells nobody when a thread falls asleep, so the tracer looks: soon
-// after each stop, and then less and less often.
+// The kernel tells nobody when a thread falls asleep, so the tracer looks: without
+// a pause just after a stop, and then less and less often.
 const (
-	soonestLook = 20 * time.Microsecond
-	latestLook  = 2 * time.Millisecond
+	eagerLooks = 50 * time.Microsecond
+	latestLook = 2 * time.Millisecond
 )
 
 type idleWatch struct {
-	pause  time.Duration // before the next look
+	since  time.Duration // the real time of the last stop or skip
 	busy   int           // the thread that was last seen awake, and is the likeliest to be so still
 	buffer [8 << 10]byte
 
@@ -28,7 +29,6 @@ type idleWatch struct {
 
 // skipIdle skips to the next deadline if every thread is waiting, and returns when to look again.
 func (t *tracer) skipIdle(now time.Duration) time.Duration {
-	w := &t.idle
 	if !t.job.Options.SkipIdle || t.ending || !t.world.CanSkip() || len(t.stops) > 0 {
 		return never
 	}
@@ -39,50 +39,64 @@ func (t *tracer) skipIdle(now time.Duration) time.Duration {
 		for _, m := range t.machines {
 			t.publish(m)
 		}
-		w.pause = 0
+		t.idle.since = t.realTime()
 	}
-	w.pause = min(max(2*w.pause, soonestLook), latestLook)
-	return now + w.pause
+	if busyFor := now - t.idle.since; busyFor > eagerLooks {
+		return now + min(busyFor, latestLook)
+	}
+	return now
 }
 
-// allIdle looks twice. If each thread was asleep both times and was not switched
-// out in between, there was an instant at which all were, and none can wake another.
+// allIdle looks twice. If each thread was blocked at the first look, and by the second
+// had not run, there was an instant at which all were blocked, and none can wake another.
 func (t *tracer) allIdle() bool {
-	if th := t.threads[t.idle.busy]; th != nil {
-		if _, idle := t.look(th); !idle {
-			return false
-		}
+	if th := t.threads[t.idle.busy]; th != nil && !th.held && (th.isDue() || t.isRunnable(th)) {
+		return false
 	}
 	var switches [2]int
-	for scan := range switches {
+	for look := range switches {
 		for _, th := range t.threads {
-			count, idle := t.look(th)
-			if !idle {
+			if th.held {
+				continue
+			}
+			count, asleep := t.stateOf(th)
+			if !asleep || look == 0 && t.isRunnable(th) {
 				t.idle.busy = th.tid
 				return false
 			}
-			switches[scan] += count
+			switches[look] += count
 		}
 	}
 	unreported, _ := peek(unix.P_ALL, 0, unix.WNOHANG)
 	return switches[0] == switches[1] && unreported.pid == 0 && t.world.Due() > t.realTime()
 }
 
-// look returns how often a thread has been switched out, and whether it is waiting.
-func (t *tracer) look(th *thread) (switches int, idle bool) {
-	if th.held {
-		return 0, true
-	}
-	if th.statFile == nil {
-		th.statFile, _ = os.Open(procPath(th.tid, fmt.Sprint("task/", th.tid, "/status")))
-	}
-	n, _ := unix.Pread(int(th.statFile.Fd()), t.idle.buffer[:], 0)
-	status := procFile(t.idle.buffer[:max(0, n)])
+// isDue reports whether the thread's wait is over, so that its stop is on the way.
+func (th *thread) isDue() bool { return th.wait != nil && th.wait.over && th.onReturn != nil }
+
+// stateOf returns how often a thread has been switched out, and whether it says that it is asleep.
+func (t *tracer) stateOf(th *thread) (switches int, asleep bool) {
+	status := t.reread(th, &th.statusFile, "status")
 	// A zombie is a first thread that waits for the others. On a suspended machine,
 	// one in disk sleep has called vfork, and waits for a child that is held.
 	state, _, _ := strings.Cut(status.field("State"), " ")
-	idle = state == "S" || state == "Z" || state == "D" && th.machine().Asleep()
-	return status.number("voluntary_ctxt_switches") + status.number("nonvoluntary_ctxt_switches"), idle
+	asleep = state == "S" || state == "Z" || state == "D" && th.machine().Asleep()
+	return status.number("voluntary_ctxt_switches") + status.number("nonvoluntary_ctxt_switches"), asleep
+}
+
+// isRunnable sees through a thread that was preempted just after it said that it is
+// asleep. The kernel tells what call a thread is in only once it is off the run queue.
+func (t *tracer) isRunnable(th *thread) bool {
+	return t.reread(th, &th.syscallFile, "syscall") == "running\n"
+}
+
+// reread keeps the file open. What it returns is good until it is called again.
+func (t *tracer) reread(th *thread, file **os.File, name string) procFile {
+	if *file == nil {
+		*file, _ = os.Open(procPath(th.tid, fmt.Sprint("task/", th.tid, "/", name)))
+	}
+	n, _ := unix.Pread(int((*file).Fd()), t.idle.buffer[:], 0)
+	return procFile(unsafe.String(&t.idle.buffer[0], max(0, n)))
 }
 
 // noteUsage is told what the first process used, along with the children that it waited for.

@@ -21,7 +21,10 @@ func readProc(id int, name string) procFile {
 }
 
 func (f procFile) field(key string) string {
-	_, rest, _ := strings.Cut("\n"+string(f), "\n"+key+":")
+	rest, first := strings.CutPrefix(string(f), key+":")
+	if !first {
+		_, rest, _ = strings.Cut(rest, "\n"+key+":")
+	}
 	value, _, _ := strings.Cut(rest, "\n")
 	return strings.TrimSpace(value)
 }

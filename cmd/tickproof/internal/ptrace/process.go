@@ -89,9 +89,7 @@ func (t *tracer) forget(tid int) {
 	if th.wait != nil {
 		th.wait.alarm.Stop()
 	}
-	if th.statFile != nil {
-		_ = th.statFile.Close()
-	}
+	_, _ = th.statusFile.Close(), th.syscallFile.Close() // which may be nil
 }
 
 // ended is called before the thread's parent can hear of it. The thread that leads

@@ -19,7 +19,7 @@ func (t *tracer) serveStop(th *thread, status unix.WaitStatus) {
 		m.parked[th.tid], th.held = status, true
 		return
 	}
-	th.held, t.idle.pause = false, 0
+	th.held, t.idle.since, t.idle.busy = false, t.realTime(), th.tid
 	switch event, signal := int(status>>16), status.StopSignal(); {
 	case event == unix.PTRACE_EVENT_SECCOMP:
 		t.serveCall(th)

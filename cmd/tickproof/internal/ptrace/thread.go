@@ -21,8 +21,9 @@ type thread struct {
 
 	held        bool // by its machine's suspend or by job control, so that it will not run
 	interrupted bool
-	owedStop    bool     // see exec.go
-	statFile    *os.File // see idle.go
+	owedStop    bool // see exec.go
+
+	statusFile, syscallFile *os.File // see idle.go
 }
 
 func (th *thread) machine() *machine { return th.process.machine }

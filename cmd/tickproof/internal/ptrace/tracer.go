@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/world"
+	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/goruntime"
 	"github.com/tickproof/tickproof/internal/timeline"
 	"github.com/tickproof/tickproof/scenario"
@@ -45,7 +46,7 @@ type tracer struct {
 	onFirstEnd func(unix.WaitStatus) // before the first process's parent hears of it
 
 	started, anyRead, firstEnded, ending, killing bool
-	timeoutAt, killAt                             time.Duration // in real time
+	killAt                                        time.Duration // in real time
 }
 
 func newTracer(name string, job Job) (t *tracer, err error) {
@@ -58,9 +59,9 @@ func newTracer(name string, job Job) (t *tracer, err error) {
 	t = &tracer{
 		job: job, name: name, requests: make(chan func(), 1), onWarning: func(*process, string) {},
 		processes: map[int]*process{}, threads: map[int]*thread{}, stops: map[int]unix.WaitStatus{},
-		timerFDs:  timerFDs{byTag: map[timePair]*timerFD{}, cancelled: map[*timerFD]struct{}{}},
-		backlog:   backlog{lines: map[*signalLine]struct{}{}},
-		timeoutAt: never, killAt: never,
+		timerFDs: timerFDs{byTag: map[timePair]*timerFD{}, cancelled: map[*timerFD]struct{}{}},
+		backlog:  backlog{lines: map[*signalLine]struct{}{}},
+		killAt:   never,
 	}
 	t.result.Reads, t.result.Machines = map[timeline.Clock][]time.Duration{}, map[string]map[timeline.Clock][]time.Duration{}
 	plan, err := t.planFor(name, scenario.Scenario{}, job.Options)
@@ -141,18 +142,9 @@ func (t *tracer) settle() {
 func (t *tracer) serve(ctx context.Context) error {
 	defer context.AfterFunc(ctx, t.alarm.ringNow)()
 	for {
-		t.advance()
-		t.alarm.ringAt(t.start + min(t.chores(), never-t.start))
 		options := unix.WNOHANG
-		select {
-		case serve := <-t.requests:
-			serve()
-		default:
-			if ctx.Err() != nil && !t.ending {
-				t.endAll()
-			} else if len(t.stops) == 0 {
-				options = 0
-			}
+		if t.mayBlock(ctx) {
+			options = 0
 		}
 		// All that are stopped are served in turn: the kernel would favour the same few.
 		for more := true; more; options = unix.WNOHANG {
@@ -175,12 +167,29 @@ func (t *tracer) serve(ctx context.Context) error {
 	}
 }
 
-// chores does what goes by real time, and returns when to be called again.
-func (t *tracer) chores() (due time.Duration) {
-	if !t.started {
-		return never
+// mayBlock does what is due. If nothing else is, it sets the alarm for when something will be.
+func (t *tracer) mayBlock(ctx context.Context) bool {
+	due := never
+	if t.started {
+		t.advance()
+		now := t.realTime()
+		due = min(t.keepLimits(now), t.clearBacklog(now), t.skipIdle(now))
+		due = min(due, t.world.Due())
 	}
-	now := t.realTime()
-	due = min(t.keepLimits(now), t.clearBacklog(now), t.skipIdle(now))
-	return min(due, t.world.Due())
+	idle := len(t.stops) == 0 && due > t.realTime()
+	if idle {
+		t.alarm.ringAt(arith.Add(t.start, due))
+	}
+	// These are looked for last, since setting the alarm may have undone their ringing of it.
+	select {
+	case serve := <-t.requests:
+		serve()
+		return false
+	default:
+	}
+	if ctx.Err() != nil && !t.ending {
+		t.endAll()
+		return false
+	}
+	return idle
 }

@@ -93,3 +93,16 @@ func (p plan) waitRules() []rule {
 	}
 	return rules
 }
+
+// timedOut returns the result of a call whose time has run out, if that is all there
+// is to it. The others clear their sets or take back a lock, and are made again for that.
+func (c *waitCall) timedOut(regs *registers) (result int64, isAll bool) {
+	switch c.number {
+	case unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_POLL, unix.SYS_EPOLL_WAIT, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2:
+		return 0, true
+	case unix.SYS_FUTEX:
+		operation := regs.arg(1) & futexOperation
+		return -int64(unix.ETIMEDOUT), operation == futexWait || operation == futexWaitBitset
+	}
+	return 0, false
+}

@@ -82,6 +82,11 @@ func (th *thread) endWait(w *wait) {
 	r, m := &th.regs, th.machine()
 	m.Consult(w.clock.suffers)
 	interrupted := r.failedWith(unix.EINTR) || r.failedWith(errRestartCall) || r.failedWith(errRestartFromNotes)
+	// After a suspend the call is made again, since what it waits for may have come meanwhile.
+	if result, isAll := w.timedOut(r); interrupted && isAll && w.over && !th.interrupted {
+		r.setResult(result)
+		return
+	}
 	if interrupted {
 		r.fail(errRestartFromNotes)
 	}

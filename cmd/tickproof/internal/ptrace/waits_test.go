@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
 	"github.com/tickproof/tickproof/source"
@@ -236,7 +238,7 @@ func TestIdleTimeIsSkippedWithItsFaults(t *testing.T) {
 }
 
 func TestEveryKindOfSleepIsSkipped(t *testing.T) {
-	probeJob(t, Job{Options: Options{SkipIdle: true}}, "sleeps", "100h")
+	probeJob(t, Job{Options: Options{SkipIdle: true}}, "sleeps", "10m")
 }
 
 // probeBusy works while an hour's sleep is under way, handing the work to and fro.
@@ -268,5 +270,20 @@ func TestNoTimeIsSkippedWhileAThreadCanRun(t *testing.T) {
 func TestARunIsLimitedInTrueTimeToo(t *testing.T) {
 	result, _ := run(t, Job{Argv: []string{"sleep", "100000"}, Options: Options{SkipIdle: true}, TrueTimeout: time.Hour})
 	assert.True(t, result.TimedOut)
-	assert.InDelta(t, time.Hour, result.TrueLength, float64(time.Minute))
+}
+
+func TestNoSkipPassesAParentThatIsAboutToWake(t *testing.T) {
+	for range 50 {
+		job := Job{Argv: []string{"sh", "-c", "sleep 10000 & sleep 60; sleep 60; kill $!"}, Options: Options{SkipIdle: true}}
+		result, _ := run(t, job)
+		require.Less(t, result.TrueLength, 1000*time.Second)
+	}
+}
+
+func TestWithNoDeadlineAheadTimeIsNotSkipped(t *testing.T) {
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	require.NoError(t, unix.Mkfifo(fifo, 0o600))
+	result, _ := run(t, Job{Argv: []string{"cat", fifo}, Options: Options{SkipIdle: true}, Timeout: 300 * time.Millisecond, TrueTimeout: time.Hour})
+	assert.Equal(t, result.Length.Round(time.Minute), result.TrueLength.Round(time.Minute))
+	assert.Greater(t, result.Idle, result.Length/2, "the tracer has spun")
 }

@@ -98,8 +98,3 @@ func (m *Machine) AtStep(ring func()) *Alarm {
 		return next, true
 	}, ring)
 }
-
-// After returns an alarm that rings once [World.Awake] has reached a value.
-func (w *World) After(awake time.Duration, ring func()) *Alarm {
-	return w.alarm(func() (time.Duration, bool) { return arith.Add(awake, w.slept), w.Awake() >= awake }, ring)
-}

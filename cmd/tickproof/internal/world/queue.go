@@ -7,9 +7,7 @@ import (
 
 // An Alarm is one entry in the world's queue. It rings once.
 type Alarm struct {
-	queue *queue
-	owned map[*Alarm]struct{} // its machine's, which it is one of
-
+	machine *Machine
 	// when returns the true time at which to ring or, if it is not sure, to ask
 	// again. It is also asked again whenever the machine's timeline changes.
 	when func() (at time.Duration, sure bool)
@@ -22,30 +20,26 @@ type Alarm struct {
 }
 
 func (m *Machine) alarm(when func() (time.Duration, bool), ring func()) *Alarm {
-	a := m.world.alarm(when, ring)
-	a.owned, m.alarms[a] = m.alarms, struct{}{}
-	return a
-}
-
-func (w *World) alarm(when func() (time.Duration, bool), ring func()) *Alarm {
-	w.queue.added++
-	a := &Alarm{queue: &w.queue, when: when, ring: ring, order: w.queue.added}
+	q := &m.world.queue
+	q.added++
+	a := &Alarm{machine: m, when: when, ring: ring, order: q.added}
 	a.at, a.sure = when()
-	heap.Push(a.queue, a)
+	m.alarms[a] = struct{}{}
+	heap.Push(q, a)
 	return a
 }
 
 // Stop does nothing to an alarm that is nil, has rung or has been stopped.
 func (a *Alarm) Stop() {
 	if a != nil && a.index >= 0 {
-		heap.Remove(a.queue, a.index)
-		delete(a.owned, a)
+		heap.Remove(&a.machine.world.queue, a.index)
+		delete(a.machine.alarms, a)
 	}
 }
 
 func (a *Alarm) retime() {
 	a.at, a.sure = a.when()
-	heap.Fix(a.queue, a.index)
+	heap.Fix(&a.machine.world.queue, a.index)
 }
 
 // Ring rings the alarms that are due, which a read or a new alarm may have made them.

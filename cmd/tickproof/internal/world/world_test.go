@@ -256,9 +256,11 @@ func TestAFileShowsWhatTheWallClockDidWhenItWasStamped(t *testing.T) {
 	}
 }
 
-func TestATimeLimitLeavesOutSuspendsThatPassAtOnce(t *testing.T) {
-	w, _ := begin(t, "", "suspend at=1s for=30d")
-	assert.Equal(t, time.Minute, ringsAt(w, func(ring func()) { w.After(time.Minute, ring) }))
+func TestASharedSuspendPassesAtOnce(t *testing.T) {
+	w, m := begin(t, "", "suspend at=1s for=30d")
+	w.Advance(time.Minute)
+	assert.Equal(t, [2]time.Duration{30*day + time.Minute, time.Minute}, [2]time.Duration{w.Now(), w.Awake()})
+	assert.False(t, m.Asleep())
 }
 
 func TestTouched(t *testing.T) {
