@@ -2,7 +2,6 @@ package sim
 
 import (
 	"testing"
-	"time"
 
 	"github.com/tickproof/tickproof/internal/hunt"
 )
@@ -20,11 +19,4 @@ func Find(t *testing.T, property func(*Clock) error, options ...Option) (found h
 func Inject(t *testing.T, names ...string) {
 	injectFlag = names
 	t.Cleanup(func() { injectFlag = nil })
-}
-
-// Hurry shortens the wait for a run that hangs, until the test ends.
-func Hurry(t *testing.T) {
-	before := leastPatience
-	leastPatience = 10 * time.Millisecond
-	t.Cleanup(func() { leastPatience = before })
 }

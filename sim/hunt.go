@@ -126,8 +126,8 @@ func (h *propertyHunt) passWithoutInjected(given scenario.Scenario) error {
 	return nil
 }
 
-// leastPatience is a variable for the sake of tests.
-var leastPatience = 20 * time.Second
+// leastPatience is how long a run may take in real time.
+const leastPatience = 20 * time.Second
 
 func (h *propertyHunt) try(_ context.Context, s scenario.Scenario, watch []timeline.Clock) (hunt.Outcome, error) {
 	tr := trial{scenario: s, mostCalls: 10_000_000, patience: arith.Forever, keepReads: watch != nil}

@@ -119,6 +119,14 @@ func (h *programHunt) conclude(ctx context.Context, failed, quick run) error {
 	}
 	const often, patience = 16, 32
 	found, err := h.accept(ctx, quick, sure, 1)
+	for _, s := range h.widened(quick.scenario) {
+		if found || err != nil {
+			break
+		}
+		if r := h.search.try.run(ctx, s); r.failsLike(quick) {
+			found, err = h.accept(ctx, r, sure, 1)
+		}
+	}
 	if !found && err == nil {
 		found, err = h.accept(ctx, h.shrink(ctx, failed, careful), sure, 1)
 	}

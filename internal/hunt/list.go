@@ -20,7 +20,9 @@ const (
 func (p *plan) fixedList() []scenario.Scenario {
 	list := slices.Concat(
 		p.eachAim(func(a *aim) [][]faults.Fault { return alone(a.step(a.midRun(p.end), -1)) }),
+		p.stepTogether(-1),
 		p.eachAim(func(a *aim) [][]faults.Fault { return alone(a.step(a.midRun(p.end), 1)) }),
+		p.stepTogether(1),
 		p.eachTarget(func(a *aim) [][]faults.Fault { return alone(p.suspend(a, a.gapAt(p.end/2), p.longestSuspend)) }),
 		p.eachAim((*aim).stepsInEveryGap),
 		p.eachAim(func(a *aim) [][]faults.Fault { return a.stepsInWaits(p.few) }),
@@ -71,6 +73,15 @@ func (p *plan) admitted(lists [][]faults.Fault) (list []scenario.Scenario) {
 		}
 	}
 	return list
+}
+
+// stepTogether is sure to meet a cluster's leader, whichever machine that is in this run.
+func (p *plan) stepTogether(sign time.Duration) []scenario.Scenario {
+	if len(p.targets) < 2 {
+		return nil
+	}
+	a := &p.targets[0].wall
+	return p.admitted([][]faults.Fault{p.onEveryMachine(a.step(a.midRun(p.end), sign))})
 }
 
 // step returns one that the gap's own length cannot hide.

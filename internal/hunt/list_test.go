@@ -1,6 +1,8 @@
 package hunt
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -96,15 +98,16 @@ func TestSuspendsThatAreSlowToSimulateAreLeftOut(t *testing.T) {
 	assert.Contains(t, strings.Join(passed.LeftOut, "\n"), "suspends of over")
 }
 
-// cluster is three servers, of which the second holds a lease by its date. They
+// cluster is three servers, of which the leader holds a lease by its date. They
 // read it more often in each run.
-func cluster(expired func(granted, now time.Time) bool) model {
+func cluster(elect func() string, expired func(granted, now time.Time) bool) model {
 	runs := 0
 	return func(w *world) error {
 		runs++
 		w.date()
 		w.sleep(2 * time.Second)
-		granted := w.dateOn("n2")
+		leader := elect()
+		granted := w.dateOn(leader)
 		for range 70 {
 			w.sleep(100 * ms)
 			for _, name := range []string{"n1", "n2", "n3"} {
@@ -113,28 +116,43 @@ func cluster(expired func(granted, now time.Time) bool) model {
 				}
 			}
 		}
-		return failIf(!expired(granted, w.dateOn("n2")))
+		return failIf(!expired(granted, w.dateOn(leader)))
 	}
 }
 
+func second() string { return "n2" }
+
+func afterSixSeconds(granted, now time.Time) bool { return now.Sub(granted) > 6*time.Second }
+
+func TestWhereAnyMachineMayLeadAllAreFaulted(t *testing.T) {
+	var runs int64
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		found := mustHunt(t, cluster(func() string { return fmt.Sprint("n", 1+random.IntN(3)) }, afterSixSeconds).program(), 1)
+		assert.Equal(t, []string{"n1", "n2", "n3"}, faultlist.Names(found.Scenario.Faults), "seed %d", seed)
+		runs += found.AllRuns
+	}
+	assert.Less(t, runs/20, int64(50))
+}
+
 func TestOnlyNamedMachinesAreFaultedAndAsFewAsWillDo(t *testing.T) {
-	found := mustHunt(t, cluster(func(granted, now time.Time) bool { return now.Sub(granted) > 6*time.Second }).program(), 1)
+	found := mustHunt(t, cluster(second, afterSixSeconds).program(), 1)
 	assert.EqualValues(t, 2, found.Runs)
 	assert.Less(t, found.AllRuns, int64(25))
 	require.Len(t, found.Scenario.Faults, 1)
-	assert.Regexp(t, `^leap clock=wall at=4\S*s by=-\d\ds on=n2$`, scenario.Describe(found.Scenario.Faults[0]))
+	assert.Regexp(t, `^leap clock=wall at=4\S*s by=-2s on=n2$`, scenario.Describe(found.Scenario.Faults[0]))
 
-	leapDay := cluster(func(_, now time.Time) bool { return now.YearDay() != 366 })
+	leapDay := cluster(second, func(_, now time.Time) bool { return now.YearDay() != 366 })
 	found = mustHunt(t, leapDay.program(), 1)
 	assert.Equal(t, today, found.Scenario.Machine.Date)
 	assert.Equal(t, []faults.Fault{faults.Leap{Clock: faults.Wall, By: time.Date(2028, 12, 31, 12, 0, 0, 0, time.UTC).Sub(today), On: "n2"}}, found.Scenario.Faults)
 	assert.Contains(t, found.Scenario.Story, "day 366")
 
-	found = mustHunt(t, cluster(func(_, now time.Time) bool { return now.Year() < 2031 }).program(), 1)
+	found = mustHunt(t, cluster(second, func(_, now time.Time) bool { return now.Year() < 2031 }).program(), 1)
 	assert.Equal(t, []string{"n2"}, faultlist.Names(found.Scenario.Faults))
 	assert.Contains(t, found.Scenario.Story, "From 1 January 2031")
 
-	sound := cluster(func(_, _ time.Time) bool { return true })
+	sound := cluster(second, func(_, _ time.Time) bool { return true })
 	passed := mustHunt(t, model(func(w *world) error {
 		for _, f := range w.Faults {
 			require.NotEmpty(t, faultlist.On(f))

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"github.com/tickproof/tickproof/faults"
+	"github.com/tickproof/tickproof/internal/faultlist"
+	"github.com/tickproof/tickproof/scenario"
 )
 
 // shrink keeps a scenario only if it fails so many times in a row.
@@ -13,7 +17,7 @@ func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
 	defer cancel()
 	sh := &shrinker{ctx: ctx, try: h.try, admits: h.admits, tries: tries, best: failed}
 	h.shrinkMachine(sh)
-	sh.dropFaults()
+	dropMachines(sh)
 	if s := sh.best.scenario; s.Machine != h.home.Machine {
 		sh.best.scenario.Story = failed.scenario.Story
 		if h.isDated(s) {
@@ -23,6 +27,7 @@ func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
 	}
 	h.oneLeap(sh)
 	switch {
+	case len(faultlist.Names(sh.best.scenario.Faults)) > 1: // a run may not show that any one of them is too small
 	case failed.Hung: // nobody takes an hour for a delay, and each run costs the whole limit
 		sh.shrinkSizes(max(time.Hour, 10*h.longest), func(size time.Duration) time.Duration { return size })
 	case h.Simulated:
@@ -37,13 +42,29 @@ func (h *programHunt) shrink(ctx context.Context, failed run, tries int) run {
 	return sh.best
 }
 
+// dropMachines drops faults. Where that leaves some of the machines, but more than one,
+// it may have been luck that the leader was among them, so that has to hold for a while.
+func dropMachines(sh *shrinker) {
+	before := sh.best
+	sh.dropFaults()
+	left := len(faultlist.Names(sh.best.scenario.Faults))
+	if left < 2 || left == len(faultlist.Names(before.scenario.Faults)) {
+		return
+	}
+	again := *sh
+	again.tries = 8
+	if _, fails := again.fails(sh.best.scenario); !fails {
+		sh.best = before
+	}
+}
+
 // margin takes off a size what a slower run could make up for, and on a real machine
 // the second that its date may be short of. A careful hunt halves the size too.
 func (h *programHunt) margin(tries int) func(time.Duration) time.Duration {
 	slack := 3 * min(h.longest, year)
 	if !h.Simulated {
 		// Where idle time is skipped, only a little of a run depends on its speed.
-		slack = max(time.Second, 3*min(h.took, h.longest), 3*(h.longest-h.end))
+		slack = max(time.Second, 3*min(h.took, h.longest), 3*(h.longest-h.end)).Round(time.Second)
 	}
 	switch {
 	case tries > 1:
@@ -78,4 +99,28 @@ func (h *programHunt) holdAtAnyHour(sh *shrinker) {
 			return
 		}
 	}
+}
+
+// widened returns scenarios to fall back on, where one leap on a named machine fails
+// only in some runs: a larger leap, and then that on every machine, since the one
+// that matters may be whichever has won an election.
+func (p *plan) widened(s scenario.Scenario) []scenario.Scenario {
+	if len(p.targets) < 2 || len(s.Faults) != 1 {
+		return nil
+	}
+	leap, isLeap := s.Faults[0].(faults.Leap)
+	if !isLeap {
+		return nil
+	}
+	larger := resized(leap, max(sizeOf(leap), time.Hour))
+	one, all := s, s
+	one.Faults, all.Faults = []faults.Fault{larger}, p.onEveryMachine(larger)
+	return []scenario.Scenario{one, all}
+}
+
+func (p *plan) onEveryMachine(f faults.Fault) (list []faults.Fault) {
+	for _, t := range p.targets {
+		list = append(list, faultlist.PutOn(t.wall.on, f))
+	}
+	return list
 }
