@@ -66,7 +66,6 @@ type command struct {
 
 	mu       sync.Mutex
 	out      Outcome
-	escaped  bool
 	everBusy bool // in a healthy run
 
 	longest     time.Duration // of the healthy runs, in real time
@@ -85,8 +84,6 @@ func (c *command) hunt(ctx context.Context) (_ Outcome, err error) {
 		err = fmt.Errorf("with no fault, %w; if it needs longer, raise --timeout", healthy.Failure)
 	case neverPassed:
 		err = fmt.Errorf("with no fault, %w", healthy.Failure)
-	case err == nil && c.out.Failure == nil && c.escaped:
-		err = errors.New("nothing was found, but part of the command kept the real clocks")
 	}
 	return c.out, err
 }
@@ -108,6 +105,9 @@ func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline
 		return hunt.Outcome{}, errors.New("go test gave a cached result, and ran nothing; add -count=1")
 	}
 	c.noteWarnings(result)
+	if result.Escaped { // a pass would hide that part's bugs, and a failure may come of its seeing another time
+		return hunt.Outcome{}, errors.New("part of the command kept the real clocks")
+	}
 	o := hunt.Outcome{Hung: result.TimedOut, Judged: result.Faulted, Length: result.TrueLength, Reads: map[string]hunt.Reads{"": result.Reads}}
 	maps.Copy(o.Reads, result.Machines)
 	if how := howItFailed(result, job); how != "" {
@@ -122,7 +122,6 @@ func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline
 func (c *command) noteWarnings(r ptrace.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.escaped = c.escaped || r.Escaped
 	for _, warning := range r.Warnings {
 		if !slices.Contains(c.out.Warnings, warning) {
 			c.out.Warnings = append(c.out.Warnings, warning)

@@ -67,6 +67,14 @@ func TestNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAFailureBesideAProcessThatEscapedIsNoFinding(t *testing.T) {
+	out, err := huntIn(t, Options{}, func(job ptrace.Job, r *ptrace.Result) {
+		r.Escaped, r.Status = len(job.Scenario.Faults) > 0, len(job.Scenario.Faults)
+	})
+	assert.ErrorContains(t, err, "kept the real clocks")
+	assert.NoError(t, out.Failure)
+}
+
 func TestTheTailOfALongOutput(t *testing.T) {
 	var output tail
 	for i := range 10_000 {
