@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,6 +116,28 @@ func TestRunPassesEverythingThrough(t *testing.T) {
 	assert.Equal(t, bare, wrapped)
 }
 
+func TestClosedStreamsStayClosedAndIgnoredSignalsIgnored(t *testing.T) {
+	info, _ := debug.ReadBuildInfo()
+	if !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"}) && !toolsRequired() {
+		t.Skip("only a build with cgo can tell")
+	}
+	h := newHome(t)
+	const state = `grep ^SigIgn /proc/self/status >&3; for fd in 0 1 2; do test -e /proc/$$/fd/$fd; echo $? >&3; done`
+	const ignoring, closing = "trap '' PIPE TERM USR1; ", " 3>&1 <&- >&- 2>/dev/null"
+	bare, _ := h.sh(0, ignoring+shellquote.Join("sh", "-c", state)+closing)
+	wrapped, _ := h.sh(0, ignoring+runLine(anHourBack, "sh", "-c", state)+closing)
+	assert.Equal(t, bare, wrapped)
+	assert.Contains(t, bare, "5200\n1\n1\n0\n")
+
+	hunted, _ := h.sh(0, ignoring+`tickproof hunt --runs 3 -- sh -c 'date; grep ^SigIgn /proc/self/status >&3' 3>&1 >/dev/null`)
+	assert.Contains(t, hunted, "5200\n")
+}
+
+func TestAHuntPassesOnTheCallersOtherDescriptors(t *testing.T) {
+	stdout, _ := newHome(t).sh(0, `tickproof hunt --runs 3 -- sh -c 'date; echo three >&3; echo four >&4' 3>&1 4>&1 >/dev/null`)
+	assert.Contains(t, stdout, "three\nfour\n")
+}
+
 func TestRunTakesEachFormOfScenario(t *testing.T) {
 	h := newHome(t)
 	const fromALog = `[machine]
@@ -128,6 +151,8 @@ kind = "leap"
 clock = "wall"
 by = "2h"`
 	require.NoError(t, os.WriteFile(filepath.Join(h.dir, "log.toml"), []byte(fromALog), 0o644))
+	const afterItsReads = "[reads]\nevery = '1ms'\nfor = '2ms'\n[[fault]]\nkind = 'reset'\nclock = 'wall'\n[[fault]]\nkind = 'leap'\nat = '1h'\nby = '1s'\nread = 9"
+	require.NoError(t, os.WriteFile(filepath.Join(h.dir, "unread.toml"), []byte(afterItsReads), 0o644))
 	for flags, want := range map[string]string{
 		"--inject log.toml":                                     "2017\n",
 		"--inject multiply-overflow --inject log.toml":          "2017\n",
@@ -135,6 +160,9 @@ by = "2h"`
 		"--inject log.toml --inject 'leap clock=both by=50ns'":  "2017\n",
 		"--inject log.toml --inject 'leap clock=wall by=400d'":  "2018\n",
 		"--inject log.toml --machine date=2038-02-01T00:00:00Z": "2038\n",
+		"--date 2028-02-29":                                     "2028\n",
+		"--date @2147483640 --inject log.toml":                  "2038\n",
+		"--inject unread.toml":                                  "1970\n",
 		"--machine date=2100-02-01T00:00:00Z":                   "2100\n",
 	} {
 		stdout, stderr := h.sh(0, "tickproof run "+flags+" date +%Y")
@@ -178,6 +206,8 @@ func TestRunSaysWhatWentWrong(t *testing.T) {
 		{125, "tickproof run --machine call_cost=1us -- date", "only the date and the uptime"},
 		{125, "tickproof run --machine date=1969-01-01T00:00:00Z -- date", "before 1970"},
 		{2, runLine(anHourBack, "tickproof", "hunt", "--", "date"), "tickproof is itself being traced"},
+		{125, "tickproof run --date tomorow -- date", "2028-02-29"},
+		{125, "tickproof run --date +1d --keep-real files -- date", "takes file-times and io_uring"},
 		{126, runLine(anHourBack, "/dev/null"), "/dev/null cannot be executed"},
 		{127, runLine(anHourBack, "./none"), "./none: command not found"},
 		{2, "tickproof hunt -- ./none", "./none: command not found"},

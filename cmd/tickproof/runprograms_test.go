@@ -4,16 +4,14 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -59,6 +57,13 @@ func TestProgramsInEachLanguageSeeTheDateStepAndWaitTheRightTime(t *testing.T) {
 				// A wait by the wrong clock would take no time, or years. The rest is for a busy machine.
 				assert.True(t, min(slept, waited) >= 190 && max(slept, waited) < 30_000, "it slept %d ms and waited %d", slept, waited)
 			}
+
+			// A sleep that kept real time would measure 10 s.
+			stdout, _ := h.sh(0, "tickproof run --inject 'leap clock=wall read=3000 by=1h' --inject 'rate factor=50' "+c.run)
+			var step, slept int64
+			_, err := fmt.Sscan(stdout, &step, &slept)
+			require.NoError(t, err, stdout)
+			assert.True(t, slept >= 190 && slept < 10_000, "it slept %d ms", slept)
 		})
 	}
 }
@@ -108,6 +113,13 @@ func TestNoChildKeepsTheRealClocksInSilence(t *testing.T) {
 	assert.Contains(t, stderr, "exit32 keeps the real clocks: it is a 32-bit program")
 	assert.Contains(t, stderr, "sealed keeps the real clocks")
 	assert.False(t, h.hunt(2, "--runs 10 -- sh -c 'date; ./exit32'").OK)
+	assert.False(t, h.hunt(2, "--runs 10 -- unshare --user --map-root-user --time --fork date").OK)
+
+	// A daemon's child is not killed for escaping, though tickproof has had its last word.
+	h.sh(0, "mkfifo -m 666 go status")
+	h.sh(0, runLine(anHourBack, "sh", "-c", "(read line <go; ./exit32; echo $? >status) <&- >&- 2>log &"))
+	stdout, _ := h.sh(0, "echo >go; cat status log")
+	assert.Regexp(t, "^0\ntickproof: .*exit32 keeps the real clocks", stdout)
 
 	if os.Getuid() == 0 { // or there is no other user to make it for
 		h.build("cp /bin/date set-uid && chmod u+s set-uid")
@@ -117,42 +129,50 @@ func TestNoChildKeepsTheRealClocksInSilence(t *testing.T) {
 	}
 }
 
-// quickest runs the lines by turns, and returns each one's least figure.
-func quickest(b *testing.B, figure func(line string) float64, lines ...string) []float64 {
-	least := slices.Repeat([]float64{math.Inf(1)}, len(lines))
-	for b.Loop() {
-		for i, line := range lines {
-			least[i] = min(least[i], figure(line))
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	return least
+func TestFilesAreNewIn2038(t *testing.T) {
+	h := withPrograms(t)
+	stdout, stderr := h.sh(0, `mkdir tree; tickproof run --date 2038-02-01 -- sh -ec '
+		cd tree; printf "copy: new\n\tcp new copy\n" >Makefile; touch new
+		find . -name new -mmin -1; make --silent; make; tar cf ../tree.tar .; tar xf ../tree.tar; date -r new +%Y'`)
+	assert.Equal(t, "./new\nmake: 'copy' is up to date.\n2038\n", stdout)
+	assert.Empty(t, stderr)
 }
 
-func BenchmarkRunOnTheTestsOfEncodingJSON(b *testing.B) {
-	h := withPrograms(b)
-	h.build("go test -c -o json.test encoding/json")
-	const there = `cd "$(go env GOROOT)/src/encoding/json" && `
-	seconds := quickest(b, func(line string) float64 {
-		start := time.Now()
-		h.sh(0, there+line)
-		return time.Since(start).Seconds()
-	}, "json.test", runLine(anHourBack, "json.test"))
-	b.ReportMetric(seconds[0], "s-bare")
-	b.ReportMetric(seconds[1], "s-faulted")
-	b.ReportMetric(seconds[1]/seconds[0], "ratio")
+func TestAHuntJudgesProgramsByTheirFiles(t *testing.T) {
+	h := withPrograms(t)
+	found := h.hunt(1, "-- sh stale.sh")
+	assert.Contains(t, found.Scenario, `by = "-`)
+	h.sh(1, found.Replay)
+	assert.True(t, h.hunt(0, "--runs 60 -- /usr/bin/python3 fresh.py").OK)
 }
 
-func BenchmarkRunOnOneRead(b *testing.B) {
-	h := withPrograms(b)
-	h.build("gcc -O2 -o reads reads.c")
-	each := quickest(b, func(line string) float64 {
-		stdout, _ := h.sh(0, line)
-		nanoseconds, err := strconv.ParseFloat(strings.TrimSpace(stdout), 64)
-		require.NoError(b, err)
-		return nanoseconds
-	}, "./reads", "faketime -f -1h ./reads", runLine(anHourBack, "./reads"), runLine("leap clock=counter by=1s", "./reads"))
-	for i, name := range []string{"bare", "libfaketime", "faulted", "untouched"} {
-		b.ReportMetric(each[i], "ns-"+name)
-	}
+func TestRunAsTheFirstProcessOfAContainer(t *testing.T) {
+	h := withPrograms(t)
+	h.build("gcc -o reap reap.c")
+	const container = "unshare --user --map-root-user --pid --fork --mount-proc "
+	h.sh(7, container+runLine(anHourBack, "./reap"))
+	stdout, _ := h.sh(128+15, container+runLine("reset clock=wall", "sh", "-c", "date +%Y; kill -TERM 1; exec sleep 100"))
+	assert.Equal(t, "1970\n", stdout)
+}
+
+func TestARedisKeyExpiresInSkippedTime(t *testing.T) {
+	stdout, _ := withPrograms(t).sh(0, `tickproof run --skip-idle -- sh -c '
+		redis-server --port 0 --unixsocket socket --save "" --hz 1 >/dev/null &
+		cli() { redis-cli -s socket "$@"; }
+		until cli ping >/dev/null 2>&1; do sleep 1; done
+		cli set key value ex 3600; sleep 59m; cli exists key; sleep 2m; cli exists key; cli shutdown; wait'`)
+	assert.Equal(t, "OK\n1\n0\n", stdout)
+}
+
+func (h home) buildCronDay() {
+	libraries, err := filepath.Abs("../../examples/libraries")
+	require.NoError(h, err)
+	h.build(shellquote.Join("go", "build", "-C", libraries, "-buildvcs=false", "-o", h.dir, "./cronday"))
+}
+
+func TestACronJobRuns288TimesInASkippedDay(t *testing.T) {
+	h := withPrograms(t)
+	h.buildCronDay()
+	stdout, _ := h.sh(0, "tickproof run --skip-idle --date '2028-02-28 12:02' -- ./cronday")
+	assert.Equal(t, "288\n", stdout)
 }

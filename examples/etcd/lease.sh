@@ -3,7 +3,7 @@
 # key with a lease of 6 s is gone after 9. Try: tickproof hunt -- ./lease.sh
 set -eu
 dir=$(mktemp -d) nodes=
-trap 'kill -KILL $nodes; rm -rf "$dir"' EXIT # only SIGKILL ends a suspended machine
+trap 'kill -KILL $nodes; wait; rm -rf "$dir"' EXIT # only SIGKILL ends a suspended machine
 host=http://127.1.$(($$ / 256 % 256)).$(($$ % 256)) # so that copies do not meet
 
 for n in 1 2 3; do

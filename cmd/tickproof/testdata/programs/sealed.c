@@ -1,8 +1,8 @@
-// Shuts out debuggers, as ssh-agent does, and reads the date.
+// Shuts out debuggers, as ssh-agent does, and asks for a file's times.
 #include <sys/prctl.h>
-#include <time.h>
+#include <sys/stat.h>
 
 int main(void) {
-	struct timespec now;
-	return prctl(PR_SET_DUMPABLE, 0) || clock_gettime(CLOCK_REALTIME, &now);
+	struct stat file;
+	return prctl(PR_SET_DUMPABLE, 0) || stat(".", &file);
 }
