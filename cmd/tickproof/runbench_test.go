@@ -97,8 +97,13 @@ func BenchmarkRunOnRedis(b *testing.B) {
 	const script = `host=127.1.$(($$ / 256 % 256)).$(($$ % 256))
 		run redis-server --bind $host --protected-mode no --save "" >/dev/null &
 		until redis-cli -h $host ping >/dev/null 2>&1; do sleep 0.05; done
-		redis-benchmark -h $host -q -t get -n 300000; redis-cli -h $host shutdown; wait`
-	throughput(b, withPrograms(b), script, " requests per second", map[string]string{"of-bare": anHourBack, "of-bare-counter": fastCounter})
+		redis-benchmark -h $host -q -t get %s; redis-cli -h $host shutdown; wait`
+	for name, load := range map[string]string{"50-clients": "-n 300000", "1-client": "-n 30000 -c 1"} {
+		b.Run(name, func(b *testing.B) {
+			faults := map[string]string{"of-bare": anHourBack, "of-bare-counter": fastCounter}
+			throughput(b, withPrograms(b), strings.Replace(script, "%s", load, 1), " requests per second", faults)
+		})
+	}
 }
 
 func BenchmarkRunOnPostgreSQL(b *testing.B) {

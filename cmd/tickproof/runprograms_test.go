@@ -176,3 +176,9 @@ func TestACronJobRuns288TimesInASkippedDay(t *testing.T) {
 	stdout, _ := h.sh(0, "tickproof run --skip-idle --date '2028-02-28 12:02' -- ./cronday")
 	assert.Equal(t, "288\n", stdout)
 }
+
+func TestEveryThreadOfACrowdIsServed(t *testing.T) {
+	h := withPrograms(t)
+	h.build("gcc -pthread -o many many.c")
+	h.sh(0, runLine(anHourBack, "./many", "threads", "2000"))
+}

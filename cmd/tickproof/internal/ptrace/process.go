@@ -60,6 +60,7 @@ func (t *tracer) noteChild(parent *thread) {
 	}
 	if _, err := peek(unix.P_PID, int(tid), unix.WNOHANG); err == nil {
 		t.adopt(int(tid), parent.process)
+		t.expect(int(tid))
 	}
 }
 

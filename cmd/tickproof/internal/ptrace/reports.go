@@ -3,6 +3,7 @@
 package ptrace
 
 import (
+	"maps"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -31,20 +32,42 @@ func (info *childInfo) end() (status unix.WaitStatus, ended bool) {
 	return unix.WaitStatus(info.status), info.code == killed || info.code == dumped
 }
 
+// collectAll takes every report, so that all who are stopped are served in turn:
+// the kernel would favour the same few.
+func (t *tracer) collectAll(block bool) error {
+	if t.collectLikely() {
+		return nil
+	}
+	options := unix.WNOHANG
+	if block {
+		options = 0
+	}
+	for n := 0; n < burst || !t.isCrowded(); n++ {
+		if got, err := t.collect(unix.P_ALL, 0, options); !got {
+			return err
+		}
+		options = unix.WNOHANG
+	}
+	t.collectEach(maps.Keys(t.threads))
+	return nil
+}
+
 // collect takes one report. An end is dealt with at once, and a stop is noted.
-func (t *tracer) collect(options int) (got bool, err error) {
-	info, err := peek(unix.P_ALL, 0, options)
+func (t *tracer) collect(which, id, options int) (got bool, err error) {
+	info, err := peek(which, id, options)
 	tid := int(info.pid)
 	if err != nil || tid == 0 {
 		return false, err
 	}
 	if status, ended := info.end(); ended {
-		first := tid == t.first.pid && !t.firstEnded
+		var used *unix.Rusage // for no other, since the kernel adds up every thread's
+		if tid == t.first.pid && !t.firstEnded {
+			used = &unix.Rusage{}
+		}
 		t.ended(tid, status)
-		var used unix.Rusage
-		_, _ = unix.Wait4(tid, nil, ownTracees|unix.WNOHANG, &used)
-		if first {
-			t.noteUsage(&used)
+		_, _ = unix.Wait4(tid, nil, ownTracees|unix.WNOHANG, used)
+		if used != nil {
+			t.noteUsage(used)
 		}
 		return true, nil
 	}

@@ -55,6 +55,7 @@ func (t *tracer) resume(th *thread, signal unix.Signal) {
 	if th.interrupted || th.machine().Asleep() && !t.ending {
 		th.interrupt() // this stop has used up the last one
 	}
+	t.expect(th.tid)
 	th.resume(signal)
 }
 

@@ -41,6 +41,7 @@ type tracer struct {
 	timerFDs  timerFDs
 	backlog   backlog
 	idle      idleWatch
+	crowd     crowd
 
 	onWarning  func(p *process, message string)
 	onFirstEnd func(unix.WaitStatus) // before the first process's parent hears of it
@@ -61,6 +62,7 @@ func newTracer(name string, job Job) (t *tracer, err error) {
 		processes: map[int]*process{}, threads: map[int]*thread{}, stops: map[int]unix.WaitStatus{},
 		timerFDs: timerFDs{byTag: map[timePair]*timerFD{}, cancelled: map[*timerFD]struct{}{}},
 		backlog:  backlog{lines: map[*signalLine]struct{}{}},
+		crowd:    crowd{likely: map[int]struct{}{}},
 		killAt:   never,
 	}
 	t.result.Reads, t.result.Machines = map[timeline.Clock][]time.Duration{}, map[string]map[timeline.Clock][]time.Duration{}
@@ -142,22 +144,13 @@ func (t *tracer) settle() {
 func (t *tracer) serve(ctx context.Context) error {
 	defer context.AfterFunc(ctx, t.alarm.ringNow)()
 	for {
-		options := unix.WNOHANG
-		if t.mayBlock(ctx) {
-			options = 0
-		}
-		// All that are stopped are served in turn: the kernel would favour the same few.
-		for more := true; more; options = unix.WNOHANG {
-			var err error
-			more, err = t.collect(options)
-			switch {
-			case errors.Is(err, unix.ECHILD):
-				return nil
-			case errors.Is(err, unix.EINTR):
-				t.alarm.rang()
-			case err != nil:
-				return fmt.Errorf("waiting for the program: %w", err)
-			}
+		switch err := t.collectAll(t.mayBlock(ctx)); {
+		case errors.Is(err, unix.ECHILD):
+			return nil
+		case errors.Is(err, unix.EINTR):
+			t.alarm.rang()
+		case err != nil:
+			return fmt.Errorf("waiting for the program: %w", err)
 		}
 		for tid, status := range t.stops {
 			delete(t.stops, tid)

@@ -12,7 +12,7 @@ static double now(void) {
 }
 
 int main(void) {
-	enum { rounds = 20, reads = 1000 };
+	enum { rounds = 20, reads = 100000 };
 	double best = 1e18;
 	for (int round = 0; round < rounds; round++) {
 		struct timespec t;
