@@ -96,14 +96,12 @@ func faultedMachines(o Outcome) []string {
 	return names
 }
 
+// readsOf takes the counter's forms together, as a fault's key read counts them.
 func readsOf(reads Reads, c faults.Clock) []time.Duration {
-	switch {
-	case c == faults.Wall:
+	if c == faults.Wall {
 		return reads[timeline.Wall]
-	case len(reads[timeline.Counter]) == 0:
-		return reads[timeline.Boot]
 	}
-	return reads[timeline.Counter]
+	return slices.Sorted(slices.Values(slices.Concat(reads[timeline.Counter], reads[timeline.Boot], reads[timeline.Raw])))
 }
 
 // divideAt spares the time before the first read, where it can: a clock that is

@@ -35,6 +35,18 @@ func TestOneGapAmongThousandsIsFound(t *testing.T) {
 	assert.Regexp(t, `^leap clock=wall by=-\S+ read=1335$`, strings.Join(finding(t, narrow.program(), 1), ", "))
 }
 
+func TestEachFormOfTheCounterIsAimedAt(t *testing.T) {
+	rawOnly := model(func(w *world) error { return failIf(w.read("", timeline.Raw) > w.read("", timeline.Raw)) })
+	assert.Regexp(t, `^leap by=-\S+ read=2$`, strings.Join(finding(t, rawOnly.program("counter"), 1), ", "))
+
+	mixed := model(func(w *world) error {
+		w.read("", timeline.Boot)
+		w.uptime()
+		return rawOnly(w)
+	})
+	assert.Regexp(t, `^leap by=-\S+ read=4$`, strings.Join(finding(t, mixed.program("counter"), 1), ", "))
+}
+
 func TestTheFixedListNeedsNoLuck(t *testing.T) {
 	for want, m := range map[string]model{
 		"leap clock=wall by=-1.37s": func(w *world) error { return failIf(w.elapsed(1370*ms) == 0) },

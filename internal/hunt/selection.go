@@ -96,4 +96,4 @@ func (s *selection) watch() []timeline.Clock {
 	return []timeline.Clock{timeline.Wall}
 }
 
-var everyClock = []timeline.Clock{timeline.Wall, timeline.Counter, timeline.Boot}
+var everyClock = []timeline.Clock{timeline.Wall, timeline.Counter, timeline.Boot, timeline.Raw}
