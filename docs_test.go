@@ -1,6 +1,7 @@
 package tickproof_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -71,7 +72,7 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 	dir, printed := t.TempDir(), ""
 	runGo(t, 0, "GOBIN="+dir, "install", "./cmd/tickproof")
 	for line := range strings.Lines(strings.Join(blocks(t, "README.md", "sh"), "")) {
-		words, err := shellquote.Split(strings.Replace(line, "go run ./cmd/", "", 1))
+		words, err := shellquote.Split(line)
 		require.NoError(t, err)
 		// Tracing is not allowed everywhere.
 		if words[0] == "go" || slices.Contains(words, "--") && os.Getenv("TICKPROOF_REQUIRE_TOOLS") == "" {
@@ -87,16 +88,31 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 		require.Equal(t, status, cmd.ProcessState.ExitCode(), "%s%s", line, output)
 		printed += string(output)
 	}
-	requireLines(t, printed, blocks(t, "README.md", "text")[1])
+	requireLines(t, printed, blocks(t, "README.md", "text")[0])
 }
 
 func TestTheREADMEsFindingIsReal(t *testing.T) {
 	if os.Getenv("TICKPROOF_REQUIRE_TOOLS") == "" {
 		t.Skip("this downloads a library; set TICKPROOF_REQUIRE_TOOLS=1")
 	}
-	const imports = `package libraries_test; import ("fmt"; "testing"; "time"; "go.uber.org/ratelimit"; "` + module + `sim")` + "\n"
-	flag := overlay(t, map[string]string{"examples/libraries/readme_test.go": imports + blocks(t, "README.md", "go")[0]})
-	requireLines(t, runGo(t, 1, "", "test", "-C", "examples/libraries", flag, "-run", "TestTakeIsPrompt"), blocks(t, "README.md", "text")[0])
+	clone, err := os.Getwd()
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "app_test.go"), []byte(blocks(t, "README.md", "go")[0]), 0o600))
+	script, want := "go mod init example.com/app\n", ""
+	for line := range strings.Lines(blocks(t, "README.md", "console")[2]) {
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			script += strings.Replace(command, "../tickproof", shellquote.Join(clone), 1)
+		} else {
+			want += line
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	printed, _ := cmd.Output()
+	took := regexp.MustCompile(`(?m)[\d.]+s\)$|\t[\d.]+s$`)
+	require.Equal(t, took.ReplaceAllString(want, ""), took.ReplaceAllString(string(printed), ""), stderr.String())
 }
 
 func TestTheREADMEsTimerCompiles(t *testing.T) {
@@ -127,10 +143,22 @@ func TestTheScenarioPageCoversEveryKey(t *testing.T) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, err := filepath.Glob("docs/*.md")
 	require.NoError(t, err)
-	for _, page := range append(pages, "README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), link[1]))
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(read(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			_, err := os.Stat(target)
 			require.NoError(t, err, page)
+			if link[2] != "" {
+				require.Contains(t, anchors(read(t, target)), link[2], "in %s, of %s", page, target)
+			}
 		}
 	}
+}
+
+func anchors(page string) (list []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		list = append(list, strings.ReplaceAll(words, " ", "-"))
+	}
+	return list
 }

@@ -58,7 +58,7 @@ func BenchmarkManyFaults(b *testing.B) {
 		"leap":    func(at time.Duration) faults.Fault { return faults.Leap{At: at, By: sec} },
 		"glitch":  func(at time.Duration) faults.Fault { return faults.Glitch{At: at, By: sec} },
 		"stall":   func(at time.Duration) faults.Fault { return faults.Stall{At: at, For: ms} },
-		"rate":    func(at time.Duration) faults.Fault { return faults.Drift{At: at, PPM: 1} },
+		"rate":    func(at time.Duration) faults.Fault { return faults.Drift{At: at, For: ms, PPM: 1} },
 		"reset":   func(at time.Duration) faults.Fault { return faults.Reset{Clock: faults.Tick, At: at} },
 		"suspend": func(at time.Duration) faults.Fault { return faults.Suspend{At: at, For: ms, TickStops: true} },
 	}

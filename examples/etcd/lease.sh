@@ -2,6 +2,7 @@
 # Starts three nodes of etcd, each on a machine of its own, and checks that a
 # key with a lease of 6 s is gone after 9. Try: tickproof hunt -- ./lease.sh
 set -eu
+hash etcd etcdctl
 dir=$(mktemp -d) nodes=
 trap 'kill -KILL $nodes; wait; rm -rf "$dir"' EXIT # only SIGKILL ends a suspended machine
 host=http://127.1.$(($$ / 256 % 256)).$(($$ % 256)) # so that copies do not meet
