@@ -36,7 +36,10 @@ func TestOneGapAmongThousandsIsFound(t *testing.T) {
 }
 
 func TestEachFormOfTheCounterIsAimedAt(t *testing.T) {
-	rawOnly := model(func(w *world) error { return failIf(w.read("", timeline.Raw) > w.read("", timeline.Raw)) })
+	rawOnly := model(func(w *world) error {
+		first := w.read("", timeline.Raw)
+		return failIf(w.read("", timeline.Raw) < first)
+	})
 	assert.Regexp(t, `^leap by=-\S+ read=2$`, strings.Join(finding(t, rawOnly.program("counter"), 1), ", "))
 
 	mixed := model(func(w *world) error {

@@ -45,9 +45,6 @@ func (r *registers) setResult(result int64) { r.raw.Rax = uint64(result) }
 func (r *registers) failedWith(errno unix.Errno) bool { return r.result() == -int64(errno) }
 func (r *registers) fail(errno unix.Errno)            { r.setResult(-int64(errno)) }
 
-// entering tells the stop at the start of a call from the one at its end.
-func (r *registers) entering() bool { return r.failedWith(unix.ENOSYS) }
-
 func (r *registers) is64Bit() bool { return r.raw.Cs == 0x33 }
 
 var syscallInstruction = []byte{0x0f, 0x05}

@@ -73,7 +73,7 @@ func honestOrigins() (o world.Origins) {
 // ahead returns by how much c leads the machine's clock that it goes with.
 func (t *tracer) ahead(c linuxClock) time.Duration {
 	if c == tai {
-		return t.leapSeconds
+		return t.taiLead
 	}
 	return 0
 }

@@ -103,7 +103,7 @@ func (th *thread) mapPage() (address uint64) {
 // runToCallStop keeps the tracer waiting, so it is for a call that cannot block.
 // It fails if the thread is killed, and leaves that to be reported.
 func (th *thread) runToCallStop() bool {
-	for th.request(unix.PTRACE_SYSCALL, 0, 0) == nil {
+	for th.request(unix.PTRACE_SYSCALL, 0) == nil {
 		_, err := peek(unix.P_PID, th.tid, 0)
 		for errors.Is(err, unix.EINTR) {
 			_, err = peek(unix.P_PID, th.tid, 0)

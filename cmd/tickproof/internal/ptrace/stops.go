@@ -27,7 +27,7 @@ func (t *tracer) serveStop(th *thread, status unix.WaitStatus) {
 		th = t.serveExec(th)
 	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
 		th.takeBackRest()
-		th.held = th.request(unix.PTRACE_LISTEN, 0, 0) == nil // job control has stopped it, until a SIGCONT
+		th.held = th.request(unix.PTRACE_LISTEN, 0) == nil // job control has stopped it, until a SIGCONT
 		return
 	case event == unix.PTRACE_EVENT_STOP:
 		th.interrupted = false

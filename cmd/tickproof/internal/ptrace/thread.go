@@ -28,8 +28,8 @@ type thread struct {
 
 func (th *thread) machine() *machine { return th.process.machine }
 
-func (th *thread) request(request int, address, data uintptr) error {
-	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(th.tid), address, data, 0, 0)
+func (th *thread) request(request int, data uintptr) error {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(th.tid), 0, data, 0, 0)
 	return errorOf(errno)
 }
 
@@ -41,14 +41,14 @@ func (th *thread) interrupt() {
 }
 
 // nudge is interrupt for a call whose end is watched, and needs no further stop.
-func (th *thread) nudge() { _ = th.request(unix.PTRACE_INTERRUPT, 0, 0) }
+func (th *thread) nudge() { _ = th.request(unix.PTRACE_INTERRUPT, 0) }
 
 func (th *thread) resume(signal unix.Signal) {
 	request := unix.PTRACE_CONT
 	if th.onReturn != nil || th.rest != nil || th.process.watchesReads {
 		request = unix.PTRACE_SYSCALL
 	}
-	_ = th.request(request, 0, uintptr(signal))
+	_ = th.request(request, uintptr(signal))
 }
 
 func (th *thread) loadRegs() bool { return unix.PtraceGetRegs(th.tid, &th.regs.raw) == nil }

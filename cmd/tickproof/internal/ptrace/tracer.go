@@ -26,10 +26,10 @@ type tracer struct {
 	name   string // of the first machine
 	result Result
 
-	world              *world.World
-	start, leapSeconds time.Duration // the kernel's CLOCK_MONOTONIC at real time 0, and how far TAI leads
-	alarm              *alarm
-	requests           chan func() // from outside the world
+	world          *world.World
+	start, taiLead time.Duration // the kernel's CLOCK_MONOTONIC at real time 0, and how far TAI leads
+	alarm          *alarm
+	requests       chan func() // from outside the world
 
 	first     *machine
 	machines  []*machine
@@ -106,7 +106,7 @@ func (t *tracer) startWorld() error {
 		return err
 	}
 	t.world, t.start = w, origins[timeline.Counter]
-	t.leapSeconds = (tai.honest() - realtime.honest()).Round(time.Second)
+	t.taiLead = (tai.honest() - realtime.honest()).Round(time.Second)
 	t.attach(t.first, first)
 	return nil
 }
@@ -115,7 +115,7 @@ func (t *tracer) startWorld() error {
 func (t *tracer) seize(pid, tid int) error {
 	const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP | unix.PTRACE_O_TRACESYSGOOD |
 		unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK
-	if err := (&thread{tid: tid}).request(unix.PTRACE_SEIZE, 0, options); err != nil {
+	if err := (&thread{tid: tid}).request(unix.PTRACE_SEIZE, options); err != nil {
 		return forbidden(err, tid)
 	}
 	t.first.pid = pid

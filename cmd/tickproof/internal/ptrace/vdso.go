@@ -142,7 +142,8 @@ func (th *thread) patchVDSO(pageAddress uint64) {
 // constants returns the addresses of two times that a call can be given in place of its own.
 func (p *process) constants() (noTime, forever uint64) {
 	v, _ := loadVDSO()
-	return p.vdso + v.added(), p.vdso + v.added() + uint64(unsafe.Offsetof(addition{}.forever))
+	base := p.vdso + v.added()
+	return base + uint64(unsafe.Offsetof(addition{}.noTime)), base + uint64(unsafe.Offsetof(addition{}.forever))
 }
 
 // calledByKernelVDSO reports whether the present call is the kernel's own
