@@ -45,7 +45,7 @@ func estimateFrequency(samples []Sample, h Header) (uint64, error) {
 	median := spans[len(spans)/2]
 	rate := median.rate()
 	if rate == 0 {
-		return 0, errors.New("the counter does not advance")
+		return 0, errors.New("the counter does not advance, or by under one count a second")
 	}
 	var total span
 	agreeing := 0

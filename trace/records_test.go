@@ -48,6 +48,37 @@ func TestASampleNeverMixesRecords(t *testing.T) {
 	})
 }
 
+func TestARecordThatIsPassedOverHidesNoStepBack(t *testing.T) {
+	for _, shape := range []struct{ header, whole, lacking string }{
+		{"", "2025-04-19T20:%sZ beat monotonic=%s\n", "2025-04-19T20:%sZ request\n"},
+		{"", `{"time":"2025-04-19T20:%sZ","mono":%s}` + "\n", `{"time":"2025-04-19T20:%sZ"}` + "\n"},
+		{"wall,mono_s\n", "2025-04-19T20:%sZ,%s\n", "2025-04-19T20:%sZ,\n"},
+	} {
+		for rest, hidden := range map[string]bool{
+			"10:21|09:52":                  true,
+			"10:21|09:52|10:23|10:30 30.0": true,
+			"10:21|09:52|10:00 30.0":       false, // which shows it
+			"10:21|10:22|10:30 30.0":       false,
+		} {
+			log := shape.header
+			for record := range strings.SplitSeq("10:00 0.0|10:10 10.0|10:20 20.0|"+rest, "|") {
+				if date, counter, whole := strings.Cut(record, " "); whole {
+					log += fmt.Sprintf(shape.whole, date, counter)
+				} else {
+					log += fmt.Sprintf(shape.lacking, date)
+				}
+			}
+			if _, err := readAll(strings.NewReader(log), trace.Options{}); !hidden {
+				assert.NoError(t, err, log)
+			} else {
+				assert.ErrorContains(t, err, "the date goes back 29s in a record that lacks", log)
+				assert.ErrorContains(t, err, `give Options.CounterColumn as "none"`, log)
+				mustRead(t, log, trace.Options{CounterColumn: "none"})
+			}
+		}
+	}
+}
+
 func TestTheFirstRowMayLackAClock(t *testing.T) {
 	got := mustRead(t, "date,time,mono_s\n2016-12-31,23:59:58,n/a\n2016-12-31,23:59:59.72,5\n", trace.Options{})
 	assert.Equal(t, []trace.Sample{{Wall: leapSecond, Counter: 5e9, Core: trace.NoCore}}, got.samples)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/replay"
 	"github.com/tickproof/tickproof/cmd/tickproof/internal/report"
@@ -14,10 +15,12 @@ import (
 	"github.com/tickproof/tickproof/trace"
 )
 
+const trueTime = "true time"
+
 // newCase describes an input that no timer has been through yet.
 func newCase(input replay.Input) report.Case {
 	s, t := input.Scenario, input.Trace
-	c := report.Case{Scenario: s, Reference: "true time"}
+	c := report.Case{Scenario: s, Reference: trueTime}
 	add := func(label, value string) {
 		if value != "" {
 			c.Facts = append(c.Facts, report.Fact{Label: label, Text: value})
@@ -111,9 +114,13 @@ func sayMachine(result *report.Result, t *replay.Trace) {
 		result.Say(report.Remark, fmt.Sprintf("This trace shows no step back of the %s, in %s. Other faults need a second clock to show.", t.Reference(), text.Rounded(t.Length)))
 	default:
 		result.Say(report.Good, fmt.Sprintf("This trace shows nothing wrong with the machine's clocks, in %s.", text.Rounded(t.Length)))
+		// Drift of 0.1% is no fault, and a step is sure to show from four times that.
+		if gap := t.Length / time.Duration(t.Rows-1); gap >= time.Minute {
+			result.Say(report.Remark, fmt.Sprintf("Its rows are about %s apart, so a step of under %s may have passed for drift.", text.Rounded(gap), text.Rounded(gap/250)))
+		}
 	}
 	if t.BackAtLeast > 0 {
-		result.Say(report.Remark, fmt.Sprintf("No second clock measures its steps, so the %s went back by at least %s, unless the rows are out of order.", t.Reference(), text.Duration(t.BackAtLeast)))
+		result.Say(report.Remark, fmt.Sprintf("No second clock measures its steps, so the %s went back by at least %s, unless the rows are out of order. If they are, raise --wall-step.", t.Reference(), text.Duration(t.BackAtLeast)))
 	}
 	if t.Omitted > 0 {
 		result.Say(report.Remark, fmt.Sprintf("The last %s had to be left out of the list and of the scenario.", count(t.Omitted, "fault")))

@@ -27,9 +27,6 @@ It returns once they are in force, and prints each as it was placed, in the form
 		if len(args) < 2 {
 			return errUsage(cmd, "a machine's name and a fault, as in inject db 'leap clock=wall by=-1h'")
 		}
-		if out.json {
-			return errors.New("inject has no --json: it prints one fault on each line")
-		}
 		name := args[0]
 		s, err := faultsToInject(name, args[1:])
 		if err != nil {

@@ -48,12 +48,18 @@ func saveFaults(t *testing.T, log string) []byte {
 func TestTheFirstExampleOfTheTracesPage(t *testing.T) {
 	page, err := os.ReadFile("../../docs/traces.md")
 	require.NoError(t, err)
-	example := regexp.MustCompile("(?s)```text\n(.*?)```.*?\\$ (.*?)\ntickproof: (.*?)\n(.*?)\n```").FindStringSubmatch(string(page))
+	example := regexp.MustCompile("(?s)```text\n(.*?)```.*?\\$ (.*?)\ntickproof: (.*?)\n\\.\\.\\.\n(.*?)\n").FindStringSubmatch(string(page))
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("clocks.log", []byte(example[1]), 0o600))
 	doc := decode[replayJSON](t, example[2])
 	assert.Equal(t, example[3], strings.Join(doc.Warnings, "\n"))
 	assert.Equal(t, example[4], doc.Summary[0].Text)
+}
+
+func TestRowsFarApartSayWhatTheyCouldHide(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("hourly.csv", []byte("wall,mono\n1483228799.0,5.0\n1483232399.0,3605.0\n1483235998.0,7205.0\n"), 0o600))
+	assert.Contains(t, decode[replayJSON](t, "replay hourly.csv").Summary[1].Text, "a step of under 14.4s may have passed for drift")
 }
 
 func TestFromALogToAFailingTest(t *testing.T) {

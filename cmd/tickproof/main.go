@@ -75,7 +75,7 @@ or bad input. The commands test and run pass on the status of what they ran.`,
 	}
 	group("For a timer, in Go or any language:", newVerify(out), newHunt(out))
 	group("For Go code that calls time.Now:", newTest())
-	group("For any Linux program (see also hunt -- COMMAND):", newRun(out), newInject(out), newHeal())
+	group("For any Linux program (see also hunt -- COMMAND):", withoutJSON(out, newRun(), newInject(out), newHeal())...)
 	group("For a machine, or a log of its clocks:", newDoctor(out), newRecord(out), newReplay(out))
 	root.AddCommand(newList(out))
 	root.InitDefaultCompletionCmd()
@@ -83,6 +83,21 @@ or bad input. The commands test and run pass on the status of what they ran.`,
 		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
 	}
 	return root
+}
+
+// withoutJSON keeps that flag out of the commands' help, and refuses it.
+func withoutJSON(out *printer, commands ...*cobra.Command) []*cobra.Command {
+	for _, cmd := range commands {
+		cmd.Flags().BoolVar(&out.json, "json", false, "")
+		cmd.Flags().Lookup("json").Hidden = true
+		cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+			if out.json {
+				return errors.New(cmd.Name() + " has no --json")
+			}
+			return nil
+		}
+	}
+	return commands
 }
 
 func version() string {

@@ -31,7 +31,7 @@ type runCommand struct {
 	world  worldFlags
 }
 
-func newRun(out *printer) *cobra.Command {
+func newRun() *cobra.Command {
 	c := &runCommand{}
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND...",
@@ -58,11 +58,8 @@ not be executed, and 127 if it was not found.`,
 	c.world.register(cmd.Flags())
 	complete(cmd, "inject", completeScenarios)
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
-		switch {
-		case len(argv) == 0 || len(c.inject) == 0 && !c.choice.setsMachine() && c.name == "" && !c.world.skipIdle:
+		if len(argv) == 0 || len(c.inject) == 0 && !c.choice.setsMachine() && c.name == "" && !c.world.skipIdle {
 			return errUsage(cmd, "a scenario and a command, as in run --inject 'leap clock=wall by=-1h' -- date")
-		case out.json:
-			return errors.New("run has no --json: the output is the program's")
 		}
 		return c.run(argv)
 	}

@@ -202,6 +202,7 @@ func TestRunSaysWhatWentWrong(t *testing.T) {
 		{0, runLine("leap by=1s", "date"), "the program read no clock that the scenario touches"},
 		{0, runLine("healthy", "date"), "no fault was in force"},
 		{125, runLine("dual-core-drift", "date"), "dual-core-drift: fault 1 (migrate): a real program cannot be given this kind"},
+		{125, "tickproof --json run --date +1d -- date", "run has no --json"},
 		{125, "tickproof run -- date", "run takes a scenario and a command"},
 		{125, "tickproof run --machine call_cost=1us -- date", "only the date and the uptime"},
 		{125, "tickproof run --machine date=1969-01-01T00:00:00Z -- date", "before 1970"},

@@ -61,11 +61,15 @@ func excuseOf(v verify.Verdict) string {
 func sayTimers(result *report.Result, timers []chosen) {
 	for i, timer := range timers {
 		t, name := tallyOf(result.Cases, i), timer.Name
+		subject := name
+		if len(result.Cases) == 1 && result.Cases[0].Reference != trueTime { // or it would read as an all-clear for the machine
+			subject = "On these clocks, the timer " + name
+		}
 		say := func(kind report.Kind, words string) {
 			if timer.baseline {
-				result.Say(report.Remark, name+", a baseline, "+words)
+				result.Say(report.Remark, subject+", a baseline, "+words)
 			} else {
-				result.Say(kind, name+" "+words)
+				result.Say(kind, subject+" "+words)
 			}
 		}
 		inAll, inSome := "", ""
@@ -87,8 +91,11 @@ func sayTimers(result *report.Result, timers []chosen) {
 			say(report.NoVerdict, fmt.Sprintf("has no verdict: it broke no promise, but %s was asked for and never applied in full.", timer.Properties[untried]))
 		case len(t.excused) > 0 && len(result.Cases) == 1:
 			v := result.Cases[0].Runs[i].Verdict
-			say(report.Good, fmt.Sprintf("broke no promise, but was excused: %s. It was off by up to %s, and its bound is %s.",
-				excuseOf(v), text.Rounded(v.WorstError), text.Duration(v.Bound)))
+			words := "broke no promise, but was excused: " + excuseOf(v) + "."
+			if v.WorstError.Abs() > v.Bound {
+				words += fmt.Sprintf(" It was off by up to %s, and its bound is %s.", text.Rounded(v.WorstError), text.Duration(v.Bound))
+			}
+			say(report.Good, words)
 		case len(t.excused) > 0:
 			say(report.Good, "broke no promise"+inAll+", but was excused from its bound in "+enumerate(namesOf(t.excused), 0)+".")
 		default:

@@ -34,7 +34,7 @@ func (h *programHunt) learn(ctx context.Context) error {
 	if h.cheap {
 		h.few = 16
 	}
-	h.varies = !h.Simulated || first.Length != second.Length || !slices.Equal(first.Reads[""][timeline.Wall], second.Reads[""][timeline.Wall])
+	h.varies = !h.Simulated || first.Length != second.Length || !slices.Equal(readsBeforeTheEnd(first), readsBeforeTheEnd(second))
 	h.targets = targetsOf(first, second, h.varies)
 	for _, t := range h.targets {
 		if h.named() {
@@ -42,6 +42,13 @@ func (h *programHunt) learn(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// readsBeforeTheEnd leaves out those that race with it, as a ticker's last may.
+func readsBeforeTheEnd(o Outcome) []time.Duration {
+	reads := o.Reads[""][timeline.Wall]
+	n, _ := slices.BinarySearch(reads, o.Length)
+	return reads[:n]
 }
 
 // readsAny leaves out the check of named machines, which is never faulted.

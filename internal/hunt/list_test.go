@@ -50,6 +50,14 @@ func TestEachFormOfTheCounterIsAimedAt(t *testing.T) {
 	assert.Regexp(t, `^leap by=-\S+ read=4$`, strings.Join(finding(t, mixed.program("counter"), 1), ", "))
 }
 
+func TestAReadThatRacesWithTheEndIsNoJitter(t *testing.T) {
+	ending := func(reads ...time.Duration) []time.Duration {
+		return readsBeforeTheEnd(Outcome{Length: time.Minute, Reads: map[string]Reads{"": {timeline.Wall: reads}}})
+	}
+	assert.Equal(t, []time.Duration{0, time.Second}, ending(0, time.Second))
+	assert.Equal(t, []time.Duration{0, time.Second}, ending(0, time.Second, time.Minute))
+}
+
 func TestTheFixedListNeedsNoLuck(t *testing.T) {
 	for want, m := range map[string]model{
 		"leap clock=wall by=-1.37s": func(w *world) error { return failIf(w.elapsed(1370*ms) == 0) },

@@ -27,6 +27,10 @@ var zones = map[string]int{
 // assumedYear is that of a log that gives none. It is no leap year.
 const assumedYear = 2025
 
+// Where dates have no year, a month that falls by this many is in the next. One that
+// falls by up to half a year has stepped back. Between the two, it could be either.
+const newYearFall = 10
+
 // A calendar makes instants of a log's dates. They may leave unsaid the order of
 // day and month, the year and the zone.
 type calendar struct {
@@ -62,7 +66,7 @@ func (c *calendar) written(s stamp, order string) (date time.Time, ok bool) {
 	case short:
 		s.year = 1969 + (s.year+31)%100 // as POSIX has it
 	case !s.yearless():
-	case c.month-s.month > 6:
+	case c.month-s.month >= newYearFall:
 		s.year = c.year + 1
 	case c.month == 1 && s.month == 12:
 		s.year = c.year - 1
@@ -105,6 +109,8 @@ func (c *calendar) instant(s stamp) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("is no date in %d; give the log's first year with %s", c.year, c.opts.Name("Year"))
 	case !ok:
 		return time.Time{}, errNotDate
+	case s.yearless() && 6 < c.month-s.month && c.month-s.month < newYearFall:
+		return time.Time{}, fmt.Errorf("follows one in %s, and has no year to tell a step back from a long gap; log the years, as journalctl -o short-iso does", time.Month(c.month))
 	case s.layout[0] == 'a' && slices.ContainsFunc(c.orders, func(order string) bool {
 		other, _ := c.written(s, order)
 		return !other.Equal(date)

@@ -53,6 +53,7 @@ type progress struct {
 	rows  int64
 
 	lacking, undated, early tally
+	passed                  passedDates
 
 	said   saidStep
 	window []datedRow

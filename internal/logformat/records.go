@@ -121,7 +121,9 @@ func (l *Log) nextLabelled() error {
 		if err != nil {
 			return err
 		}
-		l.lacking.add(!l.spread && l.missing() != absent && (found || l.rows > 0), l.in.number)
+		if !l.spread && l.missing() != absent && (found || l.rows > 0) {
+			l.passOver()
+		}
 	}
 	return nil
 }

@@ -45,6 +45,9 @@ func (l *Log) Read() (s sample.Sample, err error) {
 		s, err = l.next()
 	}
 	if errors.Is(err, io.EOF) {
+		if hidden := l.checkPassed(nil); hidden != nil {
+			return s, hidden
+		}
 		l.lacking.warn(l.in, "a record that lacks a clock is passed over")
 		l.undated.warn(l.in, "a wall clock that cannot be read is left out of its row")
 		l.early.warn(l.in, fmt.Sprintf("a line up to %v behind the one above is taken to be written out of order, and passed over; %s sets that limit",
@@ -85,7 +88,7 @@ func (l *Log) next() (s sample.Sample, err error) {
 		case !errors.Is(bad, errMissing) || !l.in.ended:
 			return sample.Sample{}, l.refuse(bad)
 		}
-		l.lacking.add(true, l.in.number)
+		l.passOver()
 	}
 }
 
@@ -100,6 +103,9 @@ func (l *Log) accept(s sample.Sample) (sample.Sample, error) {
 	}
 	if err := l.checkSequence(s); err != nil {
 		return sample.Sample{}, l.in.at(l.in.number, err)
+	}
+	if err := l.checkPassed(&s); err != nil {
+		return sample.Sample{}, err
 	}
 	l.undated.add(s.Wall.IsZero() && l.wallIsSpare(), l.in.number)
 	l.above = append(l.above[:0], l.cells[min(last, len(l.cells)-1)]...)
