@@ -59,6 +59,13 @@ func TestAFindingRepeatsAtAnyPartOfASecond(t *testing.T) {
 	}
 }
 
+func TestAHuntStepsBetweenTwoWrites(t *testing.T) {
+	h := newHome(t)
+	found := h.hunt(1, "-- sh -c 'sleep 0.1; echo >a; sleep 0.02; echo >b; test b -nt a'")
+	assert.Contains(t, found.Scenario, `by = "-`)
+	h.sh(1, found.Replay)
+}
+
 func TestAGivenDateCanBeTheFinding(t *testing.T) {
 	h := newHome(t)
 	found := h.hunt(1, `--date +9y -- sh -c "test \$(date +%s) -lt $(($(date +%s) + 99999999))"`)

@@ -35,6 +35,10 @@ type Outcome struct {
 
 	Length time.Duration    // of true time
 	Reads  map[string]Reads // by the name of the machine, which may be ""
+
+	// SawNewFile is for a run that was shown the times of a file that changed during it.
+	// The kernel reads the date for those, at instants that are not among the reads.
+	SawNewFile bool
 }
 
 // Reads are the true times at which each clock was read, in order.

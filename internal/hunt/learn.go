@@ -30,7 +30,7 @@ func (h *programHunt) learn(ctx context.Context) error {
 	if !readsAny(second) {
 		return ErrNoReads
 	}
-	h.end, h.cheap, h.few = second.Length, h.Simulated, 4
+	h.end, h.cheap, h.few, h.seesNewFiles = second.Length, h.Simulated, 4, second.SawNewFile
 	if h.cheap {
 		h.few = 16
 	}
@@ -53,6 +53,9 @@ func readsBeforeTheEnd(o Outcome) []time.Duration {
 
 // readsAny leaves out the check of named machines, which is never faulted.
 func readsAny(o Outcome) bool {
+	if o.SawNewFile && !slices.ContainsFunc(faultedMachines(o), func(name string) bool { return name != "" }) {
+		return true
+	}
 	for _, name := range faultedMachines(o) {
 		for _, times := range o.Reads[name] {
 			if len(times) > 0 {
@@ -65,7 +68,7 @@ func readsAny(o Outcome) bool {
 
 // isRead reports whether a clock is known to be read.
 func (p *plan) isRead(c faults.Clock) bool {
-	return slices.ContainsFunc(p.targets, func(t target) bool { return t.aim(c).reads > 0 })
+	return c == faults.Wall && p.seesNewFiles || slices.ContainsFunc(p.targets, func(t target) bool { return t.aim(c).reads > 0 })
 }
 
 // mayBeRead is true of a counter that was not watched, too.

@@ -26,6 +26,7 @@ func (p *plan) fixedList() []scenario.Scenario {
 		p.eachTarget(func(a *aim) [][]faults.Fault { return alone(p.suspend(a, a.gapAt(p.end/2), p.longestSuspend)) }),
 		p.eachAim((*aim).stepsInEveryGap),
 		p.eachAim(func(a *aim) [][]faults.Fault { return a.stepsInWaits(p.few) }),
+		p.eachAim(p.stepsBetweenWrites),
 		p.calendarList(),
 		p.eachAim(func(a *aim) [][]faults.Fault { return a.singleSteps(p.few) }),
 		p.eachAim(p.farSteps),
@@ -112,6 +113,18 @@ func (a *aim) stepsInWaits(few int) [][]faults.Fault {
 		}
 	}
 	return alone(list...)
+}
+
+// stepsBetweenWrites go on through the run, since there are no reads to aim them by.
+func (p *plan) stepsBetweenWrites(a *aim) [][]faults.Fault {
+	if !p.seesNewFiles || a.clock != faults.Wall {
+		return nil
+	}
+	every := roundest(max(ms, p.end/mostSteps), max(ms, 2*p.end/mostSteps))
+	steps := func(sign time.Duration) faults.Fault {
+		return faults.Leap{Clock: a.clock, Every: every, For: roundest(2*p.end, 4*p.end), By: sign * stepFor(gap{to: every}), On: a.on}
+	}
+	return alone(steps(-1), steps(1))
 }
 
 // singleSteps are for a failure that other steps would hide. The last of each gap

@@ -21,6 +21,8 @@ type plan struct {
 	cheap   bool // a run costs next to nothing
 	few     int  // how many gaps get scenarios of their own
 
+	seesNewFiles bool
+
 	drawers        []drawer // those that were chosen
 	dates          []calendar.Date
 	uptimes        []calendar.Uptime

@@ -108,7 +108,10 @@ func (c *command) try(ctx context.Context, s scenario.Scenario, watch []timeline
 	if result.Escaped { // a pass would hide that part's bugs, and a failure may come of its seeing another time
 		return hunt.Outcome{}, errors.New("part of the command kept the real clocks")
 	}
-	o := hunt.Outcome{Hung: result.TimedOut, Judged: result.Faulted, Length: result.TrueLength, Reads: map[string]hunt.Reads{"": result.Reads}}
+	o := hunt.Outcome{
+		Hung: result.TimedOut, Judged: result.Faulted, Length: result.TrueLength,
+		Reads: map[string]hunt.Reads{"": result.Reads}, SawNewFile: result.SawNewFile,
+	}
 	maps.Copy(o.Reads, result.Machines)
 	if how := howItFailed(result, job); how != "" {
 		o.Failure = &Failure{How: how, Hung: result.TimedOut, LastLines: output.lines()}

@@ -47,7 +47,7 @@ func (t *tracer) prepare(th *thread) {
 		return
 	}
 	escape := func(how string) {
-		if followsAny {
+		if followsAny && th.isAlive() {
 			t.escaped(p, how)
 		}
 	}

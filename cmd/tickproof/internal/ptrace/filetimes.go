@@ -19,34 +19,38 @@ var fileRules = []rule{
 
 func statRule(call uint64, buffer int) rule {
 	return rule{call: call, handle: func(t *tracer, th *thread) {
-		var times struct{ access, modify, change timePair }
-		const offset = uint64(unsafe.Offsetof(unix.Stat_t{}.Atim))
 		th.then(func() {
-			address := th.regs.arg(buffer) + offset
-			if th.regs.result() == 0 && load(th, address, &times) && t.translate(th.machine(), &times.access, &times.change, &times.modify) {
-				store(th, address, times)
+			var file unix.Stat_t
+			if th.regs.result() == 0 && load(th, th.regs.arg(buffer), &file) &&
+				t.translate(th.machine(), file.Mode, asPair(&file.Atim), asPair(&file.Ctim), asPair(&file.Mtim)) {
+				store(th, th.regs.arg(buffer), file)
 			}
 		})
 	}}
 }
 
 func (t *tracer) statx(th *thread) {
-	var times struct{ access, birth, change, modify timePair }
-	const offset = uint64(unsafe.Offsetof(unix.Statx_t{}.Atime))
 	th.then(func() {
-		address := th.regs.arg(4) + offset
-		if th.regs.result() == 0 && load(th, address, &times) && t.translate(th.machine(), &times.access, &times.change, &times.modify, &times.birth) {
-			store(th, address, times)
+		var file unix.Statx_t
+		if th.regs.result() == 0 && load(th, th.regs.arg(4), &file) &&
+			t.translate(th.machine(), uint32(file.Mode), asPair(&file.Atime), asPair(&file.Ctime), asPair(&file.Mtime), asPair(&file.Btime)) {
+			store(th, th.regs.arg(4), file)
 		}
 	})
 }
 
+// asPair relies on statx's nanoseconds having zeros after them.
+func asPair[T unix.Timespec | unix.StatxTimestamp](stamp *T) *timePair {
+	return (*timePair)(unsafe.Pointer(stamp))
+}
+
 // translate reports whether it has changed any of a file's times. One that has not
 // changed since before the run has only been read, even if it is dated in the future.
-func (t *tracer) translate(m *machine, access, change *timePair, others ...*timePair) (changed bool) {
+func (t *tracer) translate(m *machine, mode uint32, access, change *timePair, others ...*timePair) (changed bool) {
 	times := []*timePair{access}
 	if at, _ := change.duration(time.Nanosecond); at == 0 || at >= t.fileClock.since { // statx may leave it out
 		times = append(append(times, change), others...)
+		t.result.SawNewFile = t.result.SawNewFile || at != 0 && mode&unix.S_IFMT == unix.S_IFREG
 	}
 	for _, pair := range times {
 		stamp, valid := pair.duration(time.Nanosecond)

@@ -50,6 +50,8 @@ type Result struct {
 	Machines map[string]map[timeline.Clock][]time.Duration // the same for each named machine that started
 	Faulted  bool                                          // a program met a fault: in a read, a wait or a file's time
 
+	SawNewFile bool // a program was shown the times of a file that has changed during the run
+
 	Warnings []string
 	Escaped  bool // some process kept the real clocks; a warning names it
 }

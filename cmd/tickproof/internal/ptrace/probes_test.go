@@ -26,7 +26,7 @@ var probes = map[string]func(args []string){
 	"bad": probeBadCalls, "family": probeFamily, "spin": probeSpinners,
 	"sleeps": probeSleeps, "handled": probeHandled, "alarms": probeAlarms, "transfers": probeTransfers, "day": probeDay, "busy": probeBusy,
 	"files": probeFiles, "aging": probeAging, "shared": probeSharedTimerfd, "overrun": probeOverrun, "closed": probeClosedTimerfd,
-	"steady": probeSteady, "uring": probeIOURing,
+	"steady": probeSteady, "uring": probeIOURing, "nagle": probeSmallWrites, "connect": probeConnect, "kill": probeKillsAtOnce,
 }
 
 func TestMain(m *testing.M) {

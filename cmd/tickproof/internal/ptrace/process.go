@@ -118,11 +118,14 @@ func (t *tracer) ended(tid int, status unix.WaitStatus) {
 // borrow returns a copy of one of the process's descriptors.
 func (p *process) borrow(fd int) (int, error) {
 	pidfd, err := unix.PidfdOpen(p.pid, 0)
-	if err != nil {
-		return -1, err
+	if err == nil {
+		defer closeFD(pidfd)
+		fd, err = unix.PidfdGetfd(pidfd, fd, 0)
 	}
-	defer closeFD(pidfd)
-	return unix.PidfdGetfd(pidfd, fd, 0)
+	if err != nil {
+		return -1, fmt.Errorf("pidfd_getfd failed (%w); that takes Linux 5.6 and, in Docker, --cap-add SYS_PTRACE", err)
+	}
+	return fd, nil
 }
 
 func closeFD(fd int) { _ = unix.Close(fd) }

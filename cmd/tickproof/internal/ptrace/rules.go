@@ -48,6 +48,9 @@ func (p plan) rules() []rule {
 		add((*tracer).gettimeofday, unix.SYS_GETTIMEOFDAY)
 		add((*tracer).timeCall, unix.SYS_TIME)
 	}
+	if p.Options.SkipIdle {
+		rules = append(rules, pendingWorkRules...)
+	}
 	if p.translatesFiles() {
 		rules = append(rules, fileRules...)
 	}

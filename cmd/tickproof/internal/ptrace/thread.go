@@ -53,6 +53,9 @@ func (th *thread) resume(signal unix.Signal) {
 
 func (th *thread) loadRegs() bool { return unix.PtraceGetRegs(th.tid, &th.regs.raw) == nil }
 
+// isAlive tells a stopped thread that keeps the tracer out from one that has just been killed.
+func (th *thread) isAlive() bool { return unix.PtraceGetRegs(th.tid, new(unix.PtraceRegs)) == nil }
+
 func (th *thread) storeRegs() { _ = unix.PtraceSetRegs(th.tid, &th.regs.raw) }
 
 // answer gives a system call its result, and keeps it from the kernel.

@@ -67,7 +67,9 @@ func (t *tracer) timerfdSettime(th *thread) {
 	tm := &timerFD{tag: timePair{1<<32 + t.timerFDs.made, magic >> 4}, holder: th.process, fd: fd}
 	was, err := tm.disarm()
 	if err != nil {
-		t.escaped(th.process, fmt.Sprintf("keeps the real clocks for a timerfd: %v; that takes Linux 5.6 and, in Docker, --cap-add SYS_PTRACE", err))
+		if th.isAlive() {
+			t.escaped(th.process, fmt.Sprint("keeps the real clocks for a timerfd: ", err))
+		}
 		return
 	}
 	t.timerFDs.byTag[tm.tag] = tm
@@ -91,7 +93,7 @@ func (t *tracer) timerfdSettime(th *thread) {
 func (tm *timerFD) disarm() (was unix.ItimerSpec, err error) {
 	fd, err := tm.holder.borrow(tm.fd)
 	if err != nil {
-		return was, fmt.Errorf("pidfd_getfd failed (%w)", err)
+		return was, err
 	}
 	defer closeFD(fd)
 	err = unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Interval: unix.Timespec{Sec: tm.tag.seconds, Nsec: tm.tag.parts}}, &was)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -204,6 +205,16 @@ func TestNothingOutlivesARun(t *testing.T) {
 	assert.False(t, result.TimedOut)
 	requireGone(t, output)
 }
+
+func probeKillsAtOnce([]string) {
+	for range 100 {
+		child := exec.Command("sleep", "100")
+		must(0, errors.Join(child.Start(), child.Process.Kill()))
+		_ = child.Wait()
+	}
+}
+
+func TestAChildThatIsKilledAsItBeginsHasNotEscaped(t *testing.T) { probe(t, under(t, known), "kill") }
 
 func TestAHangIsEnded(t *testing.T) {
 	result, _ := run(t, Job{Argv: []string{"sleep", "100"}, Timeout: 50 * time.Millisecond})

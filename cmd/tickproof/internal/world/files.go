@@ -14,7 +14,7 @@ import (
 func (m *Machine) FileTime(stamp, since time.Duration) time.Duration {
 	w := m.world
 	realTime := stamp - w.honest[timeline.Wall]
-	if _, given := m.given[stamp]; given || stamp < since || realTime > w.real+stampSlack {
+	if _, given := w.given[stamp]; given || stamp < since || realTime > w.real+stampSlack {
 		return stamp
 	}
 	shown := m.dateAt(w.trueTimeOf(min(realTime, w.real)))
@@ -41,7 +41,7 @@ func (m *Machine) DiskTime(given, since time.Duration) time.Duration {
 	w := m.world
 	lately := arith.Sub(w.now, m.Shows(timeline.Wall)-given)
 	earlier, _ := m.reader.Reaches(timeline.Wall, arith.Sub(given, m.origins[timeline.Wall]), 1)
-	for _, t := range []time.Duration{lately, earlier} {
+	for _, t := range []time.Duration{lately, earlier, 0} {
 		if t < 0 || t > w.now {
 			continue
 		}
@@ -56,7 +56,7 @@ func (m *Machine) DiskTime(given, since time.Duration) time.Duration {
 // Keep has a time that a program has put on the disk read back as it is.
 func (m *Machine) Keep(given, since time.Duration) {
 	if given >= since {
-		m.given[given] = struct{}{}
+		m.world.given[given] = struct{}{}
 	}
 }
 

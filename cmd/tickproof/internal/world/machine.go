@@ -22,7 +22,6 @@ type Machine struct {
 	reader  *timeline.Reader
 	alarms  map[*Alarm]struct{}
 	asleep  bool
-	given   map[time.Duration]struct{} // see files.go
 
 	isSet   bool // it has a date or an uptime of its own, and no fault
 	read    bool
@@ -38,7 +37,7 @@ func (w *World) Start(name string, own scenario.Scenario) (*Machine, error) {
 	m := &Machine{
 		Name: name, OnSleep: func() {}, OnWake: func() {},
 		world: w, origins: w.honest.setBy(w.scenario, 0).setBy(own, w.now),
-		faults: faultlist.For(name, w.scenario.Faults), alarms: map[*Alarm]struct{}{}, given: map[time.Duration]struct{}{},
+		faults: faultlist.For(name, w.scenario.Faults), alarms: map[*Alarm]struct{}{},
 	}
 	for _, f := range faultlist.For(name, own.Faults) {
 		m.faults = append(m.faults, w.fromNow(f))

@@ -29,6 +29,7 @@ type World struct {
 	first    *Machine
 	named    map[string]bool
 	queue    queue
+	given    map[time.Duration]struct{} // see files.go
 
 	now, real time.Duration
 	gains     []gain // in order
@@ -43,7 +44,7 @@ type gain struct{ real, ahead time.Duration }
 // New returns a world at time 0, and its first machine. If that has a name, its
 // suspends take their time, like those of any machine that has peers.
 func New(name string, s scenario.Scenario, honest Origins) (*World, *Machine, error) {
-	w := &World{scenario: s, honest: honest, named: map[string]bool{}, nextSleep: Never}
+	w := &World{scenario: s, honest: honest, named: map[string]bool{}, given: map[time.Duration]struct{}{}, nextSleep: Never}
 	first, err := w.Start(name, scenario.Scenario{})
 	if err != nil {
 		return nil, nil, err

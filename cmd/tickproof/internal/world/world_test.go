@@ -226,6 +226,20 @@ func TestHealMendsTheDateAndNeverStepsTheCounterBack(t *testing.T) {
 	assert.InDelta(t, before+time.Hour, m.Shows(counter), 1)
 }
 
+func TestTheDateOfTheStartIsStoredAsTheRealOne(t *testing.T) {
+	w, m := begin(t, "", "leap clock=wall by=1d", "leap clock=wall at=1s by=-1h")
+	w.Advance(2 * time.Second)
+	assert.Equal(t, date, m.DiskTime(date+day, date))
+}
+
+func TestATimeThatWasGivenIsTheSameOnEveryMachine(t *testing.T) {
+	w, giver := begin(t, "", "leap clock=wall at=500ms by=1d")
+	stored := giver.DiskTime(date+time.Second, date)
+	w.Advance(2 * time.Second)
+	assert.Equal(t, date+time.Second, giver.FileTime(stored, date))
+	assert.Equal(t, date+time.Second, join(t, w, "other").FileTime(stored, date))
+}
+
 func TestAFileShowsWhatTheWallClockDidWhenItWasStamped(t *testing.T) {
 	const since = date - time.Millisecond
 	w, m := begin(t, "", "leap clock=wall by=400d", "leap clock=wall at=2s by=-1h")
