@@ -119,7 +119,7 @@ func (h *programHunt) conclude(ctx context.Context, failed, quick run) error {
 	}
 	const often, patience = 16, 32
 	found, err := h.accept(ctx, quick, sure, 1)
-	for _, s := range h.widened(quick.scenario) {
+	for _, s := range append(h.pastATie(quick.scenario), h.widened(quick.scenario)...) {
 		if found || err != nil {
 			break
 		}

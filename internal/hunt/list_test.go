@@ -58,6 +58,20 @@ func TestAReadThatRacesWithTheEndIsNoJitter(t *testing.T) {
 	assert.Equal(t, []time.Duration{0, time.Second}, ending(0, time.Second, time.Minute))
 }
 
+func TestATieAtTheThresholdCostsOneSize(t *testing.T) {
+	ties := 0
+	tied := model(func(w *world) error {
+		lost := time.Second - w.elapsed(time.Second)
+		if lost == 9*time.Second {
+			ties++
+			return failIf(ties%2 == 1)
+		}
+		return failIf(lost > 9*time.Second)
+	})
+	assert.Equal(t, withoutAt("leap clock=wall by=-9.5s"), withoutAt(finding(t, tied.simulated(), 1)[0]))
+	assert.Greater(t, ties, 1)
+}
+
 func TestTheFixedListNeedsNoLuck(t *testing.T) {
 	for want, m := range map[string]model{
 		"leap clock=wall by=-1.37s": func(w *world) error { return failIf(w.elapsed(1370*ms) == 0) },

@@ -3,6 +3,7 @@ package hunt
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tickproof/tickproof/faults"
@@ -99,6 +100,20 @@ func (h *programHunt) holdAtAnyHour(sh *shrinker) {
 			return
 		}
 	}
+}
+
+// pastATie returns the next size up, for a run that is exact but for the order of what
+// happens at one instant. Only the size at which two things coincide then fails by chance.
+func (h *programHunt) pastATie(s scenario.Scenario) []scenario.Scenario {
+	if h.varies || len(s.Faults) != 1 {
+		return nil
+	}
+	i, onARung := slices.BinarySearch(sizes[:len(sizes)-1], sizeOf(s.Faults[0]))
+	if !onARung {
+		return nil
+	}
+	s.Faults = []faults.Fault{resized(s.Faults[0], sizes[i+1])}
+	return []scenario.Scenario{s}
 }
 
 // widened returns scenarios to fall back on, where one leap on a named machine fails
