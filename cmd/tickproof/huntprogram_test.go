@@ -61,8 +61,8 @@ func TestAFindingRepeatsAtAnyPartOfASecond(t *testing.T) {
 
 func TestAHuntStepsBetweenTwoWrites(t *testing.T) {
 	h := newHome(t)
-	found := h.hunt(1, "-- sh -c 'sleep 0.1; echo >a; sleep 0.02; echo >b; test b -nt a'")
-	assert.Contains(t, found.Scenario, `by = "-`)
+	found := h.hunt(1, "-- sh -c 'echo >a; sleep 0.02; echo >b; sleep 0.1; test b -nt a'")
+	assert.Regexp(t, `by = "-.*\nevery = `, found.Scenario)
 	h.sh(1, found.Replay)
 }
 

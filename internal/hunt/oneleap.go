@@ -20,6 +20,10 @@ func (p *plan) oneLeap(sh *shrinker) {
 		if len(list) == 1 && list[0] == faults.Fault(leap) {
 			return
 		}
+		// One at a time may come between two writes on this machine, and miss on the next.
+		if p.seesNewFiles && !p.named() && leap.At != 0 {
+			continue
+		}
 		if sh.keep(func(s *scenario.Scenario) { s.Faults = []faults.Fault{leap} }) {
 			return
 		}
