@@ -33,8 +33,7 @@ func (t *tracer) skipIdle(now time.Duration) time.Duration {
 		return never
 	}
 	if t.allIdle() && !t.sendBacklog() {
-		t.advance()
-		t.world.Skip()
+		t.world.Skip(t.realTime())
 		t.settle()
 		for _, m := range t.machines {
 			t.publish(m)
@@ -68,7 +67,7 @@ func (t *tracer) allIdle() bool {
 		}
 	}
 	unreported, _ := peek(unix.P_ALL, 0, unix.WNOHANG)
-	return switches[0] == switches[1] && unreported.pid == 0 && t.world.Due() > t.realTime()
+	return switches[0] == switches[1] && unreported.pid == 0
 }
 
 // isDue reports whether the thread's wait is over, so that its stop is on the way.

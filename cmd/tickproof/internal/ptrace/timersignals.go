@@ -148,7 +148,7 @@ func (t *tracer) watchSigwait(th *thread) {
 // taken adds to a timer's signal the expiries since it was sent.
 func (t *tracer) taken(p *process, info *timerInfo) (isOurs bool) {
 	tm := p.timers[info.id]
-	if info.code != siTimer || tm == nil || tm.line == nil || tm.line.sent != tm {
+	if info.code != siTimer || tm == nil || tm.line == nil || !tm.ours {
 		return false
 	}
 	info.overrun = overrunOf(uint64(info.overrun) + tm.owed)

@@ -98,9 +98,12 @@ const horizon = 100 * 365 * 24 * time.Hour
 // CanSkip reports whether there is a deadline or a fault ahead.
 func (w *World) CanSkip() bool { return w.queue.next()-w.slept < horizon }
 
-// Skip moves true time to the next deadline or fault, if there is one.
-func (w *World) Skip() {
-	if w.CanSkip() {
+// Skip is Advance, for a world in which everything waits. True time then moves on to
+// the next deadline or fault, unless one has come meanwhile and may have woken something.
+func (w *World) Skip(realTime time.Duration) {
+	due := w.Due()
+	w.Advance(realTime)
+	if due > realTime && w.CanSkip() {
 		w.gain(w.real, max(0, min(w.queue.next(), w.nextSleep)-w.now))
 		w.Advance(w.real)
 	}

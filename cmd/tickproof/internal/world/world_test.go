@@ -105,7 +105,7 @@ func TestSkipsEndDeadlinesInOrderAndMeetEachFaultAtItsTime(t *testing.T) {
 	m.At(counter, uptime+time.Minute, note("stopped")).Stop()
 	m.At(counter, uptime+200*365*day, note("for ever"))
 	for w.CanSkip() {
-		w.Skip()
+		w.Skip(w.real)
 	}
 	assert.Equal(t, []string{"first 1h0m0s", "second 1h0m0s", "wall 1h30m0s", "counter 2h0m0s"}, log)
 	w.Advance(time.Second)
@@ -245,7 +245,7 @@ func TestAFileShowsWhatTheWallClockDidWhenItWasStamped(t *testing.T) {
 	w, m := begin(t, "", "leap clock=wall by=400d", "leap clock=wall at=2s by=-1h")
 	w.Advance(3 * time.Second)
 	m.At(counter, uptime+day, func() {})
-	w.Skip()
+	w.Skip(w.real)
 	w.Advance(4 * time.Second)
 	for stamp, want := range map[time.Duration]time.Duration{
 		since - 1:                since - 1,
@@ -288,4 +288,15 @@ func TestTouched(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, got, line)
 	}
+}
+
+func TestNoSkipFollowsADeadlineThatHasJustCome(t *testing.T) {
+	w, m := begin(t, "")
+	var rung []time.Duration
+	for _, at := range []time.Duration{time.Millisecond, time.Hour} {
+		m.At(counter, uptime+at, func() { rung = append(rung, at) })
+	}
+	w.Skip(2 * time.Millisecond)
+	assert.Equal(t, []time.Duration{time.Millisecond}, rung)
+	assert.Equal(t, 2*time.Millisecond, w.Now())
 }
