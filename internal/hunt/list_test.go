@@ -115,7 +115,12 @@ func TestAPassSaysWhatWasLeftOut(t *testing.T) {
 }
 
 func TestTimeDoesNotCutTheLeastRunsShort(t *testing.T) {
-	passed, err := sound.program().Hunt(t.Context(), Budget{For: 1, Least: 50})
+	outlast := func(p Progress) {
+		if p.Runs == 1 {
+			time.Sleep(50 * ms) // which even Windows' clock sees
+		}
+	}
+	passed, err := sound.program().Hunt(t.Context(), Budget{For: 1, Least: 50, Progress: outlast})
 	require.NoError(t, err)
 	assert.EqualValues(t, 50, passed.Runs)
 	assert.Equal(t, 90*time.Second, Budget{For: 20 * time.Second, Least: 100}.Left(10, 10*time.Second))
