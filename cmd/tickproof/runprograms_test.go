@@ -164,6 +164,14 @@ func TestARedisKeyExpiresInSkippedTime(t *testing.T) {
 	assert.Equal(t, "OK\n1\n0\n", stdout)
 }
 
+// Each program ends by waiting for a day, to show that skips do go on.
+func TestNoSkipOvertakesTheKernelsOwnWork(t *testing.T) {
+	for _, program := range []string{"terminal.py", "disk.py"} {
+		_, stderr := withPrograms(t).sh(0, "tickproof run --skip-idle -- python3 "+program)
+		assert.Empty(t, stderr, program)
+	}
+}
+
 func (h home) buildCronDay() {
 	libraries, err := filepath.Abs("../../examples/libraries")
 	require.NoError(h, err)

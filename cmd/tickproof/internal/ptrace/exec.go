@@ -25,7 +25,7 @@ func (t *tracer) serveExec(leader *thread) *thread {
 		p.machine, p.next = p.next, nil
 		t.leave(before)
 	}
-	p.vdso, p.sealed, p.escaped = 0, false, false
+	p.vdso, p.sealed, p.escaped, p.diskRequests = 0, false, false, nil
 	t.prepare(th)
 	if !t.started {
 		t.begin()

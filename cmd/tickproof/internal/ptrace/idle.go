@@ -24,6 +24,7 @@ type idleWatch struct {
 	busy   int           // the thread that was last seen awake, and is the likeliest to be so still
 	buffer [8 << 10]byte
 
+	terminals  bool          // a program has made a pseudo-terminal
 	usedBefore time.Duration // of the processor, by the tracer's thread
 }
 
@@ -54,6 +55,9 @@ func (t *tracer) allIdle() bool {
 	}
 	var switches [2]int
 	for look := range switches {
+		if look == 1 && !t.kernelIsIdle() {
+			return false
+		}
 		for _, th := range t.threads {
 			if th.held {
 				continue

@@ -28,6 +28,8 @@ type process struct {
 	itimer  *world.Timer
 	timers  map[int32]*posixTimer
 	signals map[signalTarget]*signalLine
+
+	diskRequests map[uint64]uint64 // how many it has made, by the address of their ring; see pending.go
 }
 
 func (t *tracer) addProcess(pid int, m *machine) *process {
