@@ -98,6 +98,8 @@ func TestAMessageHoldsNoClocks(t *testing.T) {
 		"2025-04-09 08:15:0%d,100 INFO counter=%d elapsed=5.5 cpu=2000",
 		"2025-04-09T08:15:0%d.100Z: [Times: user=0.01 sys=0.00, real=0.%d secs]",
 		"2025-04-09 08:15:0%d.100 lease of epoch 170000000%d ends 2020-01-01 00:00:00",
+		"2025-04-09 08:15:0%d.100 retry at 2025-04-09 08:16:00.6 +0000 UTC m=+6%d.5",
+		`{"time":"2025-04-09T08:15:0%d.1Z","msg":"ends 2025-04-09 08:15:09 +0000 UTC m=+%d.5"}`,
 		"2025-04-09 08:15:0%d.100 failed\n2020-01-01 00:00:0%d was the deadline\n\t2020-01-01 00:00:00.000 too",
 		"2025-04-09 08:15:0%d,100 ERROR failed\n  File \"a.py\", line %d, in boot\n    1/0\ntime is up",
 		"2025-04-09 08:15:0%d,100 ERROR failed after %d tries\ntime is up",
@@ -112,6 +114,36 @@ func TestAMessageHoldsNoClocks(t *testing.T) {
 	assert.Len(t, mustRead(t, once, trace.Options{}).samples, 3)
 	asked := mustRead(t, "2025-04-09 08:15:01 counter=5\n2025-04-09 08:15:02 counter=6\n", trace.Options{CounterColumn: "counter", Frequency: 1})
 	assert.EqualValues(t, 6, asked.samples[1].Counter)
+}
+
+func TestAGoTimeInAMessageIsAClockIfItIsThePresent(t *testing.T) {
+	for _, line := range []string{
+		"2025/04/09 10:15:0%d 2025-04-09 10:15:0%[1]d.75 +0200 CEST m=+%[1]d.5\n",
+		`{"time":"2025-04-09T08:15:0%d.751Z","msg":"now 2025-04-09 10:15:0%[1]d.75 +0200 CEST m=+%[1]d.5"}` + "\n",
+	} {
+		assert.EqualValues(t, 2.5e9, mustRead(t, fmt.Sprintf(line, 1)+fmt.Sprintf(line, 2), trace.Options{}).samples[1].Counter, line)
+	}
+}
+
+func TestTheUptimesOfSeveralPeersAreNoClock(t *testing.T) {
+	var log string
+	for i := range 12 {
+		log += fmt.Sprintf("2025-04-09 08:15:%02d INFO peer=%d uptime=%d.5\n", i, i%5, 1000*(1+i%5)+i)
+	}
+	_, err := readAll(strings.NewReader(log), trace.Options{})
+	require.ErrorContains(t, err, `"uptime" does not rise as a clock does`)
+	assert.Len(t, mustRead(t, log, trace.Options{CounterColumn: "none"}).samples, 12)
+}
+
+func TestASlowRequestIsNoStepBack(t *testing.T) {
+	var log string
+	for _, clock := range []string{"15:10", "15:01", "15:11", "05:12"} {
+		log += "::1 - - [09/Apr/2025:08:" + clock + ` +0000] "GET / HTTP/1.1" 200 5` + "\n"
+	}
+	_, err := readAll(strings.NewReader(log), trace.Options{})
+	require.ErrorContains(t, err, "log:2: the date goes back 9s, but an access log")
+	require.ErrorContains(t, err, "Options.WallStep")
+	assert.Equal(t, []string{"2025-04-09 08:15:10", "2025-04-09 08:15:11", "2025-04-09 08:05:12"}, walls(t, log, trace.Options{WallStep: time.Minute}))
 }
 
 func TestThreadsMayWriteOutOfOrder(t *testing.T) {

@@ -81,6 +81,16 @@ func (c *calendar) written(s stamp, order string) (date time.Time, ok bool) {
 
 func (f form) yearless() bool { return !strings.ContainsAny(f.layout, "YyC") }
 
+// isAbout reports whether s may have been read for the line that bears the other date.
+func (s *stamp) isAbout(line *stamp) bool {
+	seconds := 86400*(s.day-line.day) + 3600*(s.hour-line.hour) + 60*(s.minute-line.minute) + s.second - line.second
+	if line.zoned {
+		seconds -= s.offset - line.offset
+	}
+	ahead := time.Duration(seconds)*time.Second + time.Duration(s.nanos-line.nanos)
+	return -writeDelay <= ahead && ahead <= line.resolution
+}
+
 // learn drops the orders that a date rules out, unless it is no date in any.
 func (c *calendar) learn(s stamp) {
 	rulesOut := func(order string) bool {

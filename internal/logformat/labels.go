@@ -40,7 +40,8 @@ type place struct {
 type labeller struct {
 	known  map[string]label // what the text before a value came to, since a log repeats a few endlessly
 	wanted []labelled       // an example of each column, once they have been chosen
-	date   stamp
+
+	first, date stamp // the line's first date, and its latest
 }
 
 type label struct {
@@ -75,6 +76,9 @@ func (r *labeller) values(line []byte) iter.Seq[labelled] {
 			case !isValue(v.value) && !hasTimeOfDay(v.value):
 				continue
 			case l.name == "m" && bytes.HasSuffix(before, []byte("m=")) && !isDigit(v.value[0]):
+				if dated && !r.date.isAbout(&r.first) {
+					continue // of a time that a message quotes, such as a deadline
+				}
 				v.name = goMonotonic
 			case l.unit != 0 && (l.clock == "" || l.clock == "tv"):
 				v.name, clock = strings.TrimSpace(clock+" "+l.name), "" // the fraction of the seconds before it
@@ -82,8 +86,10 @@ func (r *labeller) values(line []byte) iter.Seq[labelled] {
 				clock = l.name[:max(0, strings.LastIndex(l.name, " "))]
 			}
 			if dateLength > 0 {
-				dated, v.date = true, &r.date
-				r.date = date
+				if !dated {
+					r.first = date
+				}
+				dated, r.date, v.date = true, date, &r.date
 			}
 			if !yield(v) {
 				return

@@ -37,9 +37,10 @@ type Log struct {
 	in       *lines
 	calendar calendar
 
-	bits     [Core]int
-	wallStep time.Duration // by how much a program's lines may be out of order
-	local    bool          // the dates have no zone, and none was given
+	bits          [Core]int
+	wallStep      time.Duration // by how much a program's lines may be out of order
+	wallStepGiven bool
+	local         bool // the dates have no zone, and none was given
 
 	progress
 }

@@ -60,7 +60,7 @@ func (l *Log) nextMessage() (sample.Sample, error) {
 		}
 		switch {
 		case l.end != nil:
-		case !first && l.outOfOrder(before, row):
+		case !first && l.outOfOrder(l.steps(before, row.Sample)):
 			l.early.add(true, l.in.number)
 			l.last = before
 		default:
@@ -79,12 +79,8 @@ func (l *Log) nextMessage() (sample.Sample, error) {
 
 // outOfOrder reports whether a row is behind the one before, by no more than the
 // delay of a thread explains.
-func (l *Log) outOfOrder(before sample.Sample, row datedRow) bool {
-	var counted time.Duration
-	if l.columns[Counter].worth != 0 {
-		counted = time.Duration(row.Counter - before.Counter)
-	}
-	return min(row.gap, counted) < 0 && max(row.gap.Abs(), counted.Abs()) <= l.wallStep && l.said.owed == 0
+func (l *Log) outOfOrder(step, counted time.Duration) bool {
+	return min(step, counted) < 0 && max(step.Abs(), counted.Abs()) <= l.wallStep && l.said.owed == 0
 }
 
 // placeSteps moves each step that its own row does not show to the nearest that does.

@@ -42,8 +42,13 @@ func (l *Log) checkPassed(s *sample.Sample) error {
 	if s != nil {
 		l.passed = passedDates{last: s.Wall}
 	}
-	if p.back == 0 || s != nil && l.rows > 0 && l.lostSinceLast(*s) >= p.back/2 {
+	if p.back == 0 {
 		return nil
+	}
+	if s != nil && l.rows > 0 {
+		if step, counted := l.steps(l.last, *s); counted-step >= p.back/2 {
+			return nil
+		}
 	}
 	other := Counter
 	if !l.columns[Counter].present() {
@@ -52,13 +57,4 @@ func (l *Log) checkPassed(s *sample.Sample) error {
 	return l.in.at(p.line, fmt.Errorf("the date goes back %s in a record that lacks %s, and the records that have both do not show it; "+
 		"to go by the dates alone, give %s as %q, or if records are only out of order, raise %s",
 		text.Duration(p.back), l.title(l.columns[other]), l.opts.column(other), none, l.opts.Name("WallStep")))
-}
-
-// lostSinceLast returns how far the date has fallen behind since the last sample.
-func (l *Log) lostSinceLast(s sample.Sample) time.Duration {
-	var counted time.Duration
-	if l.columns[Counter].worth != 0 {
-		counted = time.Duration(s.Counter - l.last.Counter)
-	}
-	return counted - s.Wall.Sub(l.last.Wall)
 }

@@ -195,20 +195,27 @@ func (l *Log) checkSequence(s sample.Sample) error {
 	if l.rows == 0 || s.Wall.IsZero() || l.last.Wall.IsZero() {
 		return nil
 	}
-	step, counter := s.Wall.Sub(l.last.Wall), time.Duration(s.Counter)
-	anHourOut := -time.Hour-l.wallStep < step && step < -l.wallStep
-	if l.columns[Counter].worth != 0 {
-		before := time.Duration(l.last.Counter)
-		if 0 <= counter && counter < before/2 && counter <= step && l.opts.Columns[Counter] == "" {
-			return fmt.Errorf("%s starts again from zero, as after a restart; keep one run in a file, or if this is one, name the clock with %s",
-				l.title(l.columns[Counter]), l.opts.column(Counter))
-		}
-		anHourOut = ((step - (counter - before)).Abs() - time.Hour).Abs() < time.Minute
-	}
-	if anHourOut && l.local && maySpanSummerTime(l.last.Wall, s.Wall) {
+	step, counted := l.steps(l.last, s)
+	counter, timed := time.Duration(s.Counter), l.columns[Counter].worth != 0
+	anHourOut := timed && ((step-counted).Abs()-time.Hour).Abs() < time.Minute || !timed && -time.Hour-l.wallStep < step && step < -l.wallStep
+	switch {
+	case timed && 0 <= counter && counter < -counted && counter <= step && l.opts.Columns[Counter] == "":
+		return fmt.Errorf("%s starts again from zero, as after a restart; keep one run in a file, or if this is one, name the clock with %s",
+			l.title(l.columns[Counter]), l.opts.column(Counter))
+	case anHourOut && l.local && maySpanSummerTime(l.last.Wall, s.Wall):
 		return fmt.Errorf("the date, which has no zone, moves as if summer time began or ended; give the zone with %s, as in Europe/Berlin or UTC", l.opts.Name("Zone"))
+	case step < -l.wallStep && l.clocks() == 1 && !l.wallStepGiven && bytes.Contains(l.in.text, []byte(" HTTP/")):
+		return fmt.Errorf("the date goes back %v, but an access log may date a request from its start; give the longest that one takes with %s", -step, l.opts.Name("WallStep"))
 	}
 	return nil
+}
+
+// steps returns how far the date has moved between two samples, and the counter if it holds times.
+func (l *Log) steps(from, to sample.Sample) (date, counter time.Duration) {
+	if l.columns[Counter].worth != 0 {
+		counter = time.Duration(to.Counter - from.Counter)
+	}
+	return to.Wall.Sub(from.Wall), counter
 }
 
 // refuse returns the error for a bad row, or io.EOF if it is a last line cut short.

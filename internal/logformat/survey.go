@@ -113,11 +113,12 @@ func (c *column) roughly(row [][]byte, calendar *calendar) float64 {
 	return math.NaN()
 }
 
-func (s *guess) moves() (rises, falls int) {
+// moves counts the steps up, and those down by more than the least.
+func (s *guess) moves(least float64) (rises, falls int) {
 	for i := 1; i < len(s.values); i++ {
 		if s.values[i] > s.values[i-1] {
 			rises++
-		} else if s.values[i] < s.values[i-1] {
+		} else if s.values[i] < s.values[i-1]-least {
 			falls++
 		}
 	}

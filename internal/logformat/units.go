@@ -81,7 +81,7 @@ func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
 	if l.prose {
 		clocks[Wall].Resolution += writeDelay
 	}
-	l.wallStep = cmp.Or(given.WallStep, clocks[Wall].Resolution)
+	l.wallStep, l.wallStepGiven = cmp.Or(given.WallStep, clocks[Wall].Resolution), given.WallStep != 0
 	l.local = l.columns[Wall].dates && !g.guesses[Wall].date.zoned && l.opts.Zone == nil
 	g.account()
 	return clocks, nil
@@ -214,7 +214,8 @@ func (g *guesser) settle(r Role) error {
 // doubt returns why a column cannot be read as the clock that it was taken for.
 func (g *guesser) doubt(r Role, counts bool) error {
 	c, s := &g.columns[r], &g.guesses[r]
-	rises, falls := s.moves()
+	rises, falls := s.moves(0)
+	_, longFalls := s.moves(float64(time.Second) / float64(s.Unit))
 	title, option, guessed := g.title(*c), g.opts.column(r), g.opts.Columns[r] == ""
 	switch {
 	case len(s.texts) == 0 && g.Format1 && counts: // only one row has been seen
@@ -230,6 +231,7 @@ func (g *guesser) doubt(r Role, counts bool) error {
 	case r == Wall && falls > max(2, 2*rises):
 		return fmt.Errorf("%s falls from row to row; put the oldest row first, or if it is the clock that runs so, name it with %s", title, option)
 	case r == Counter && (c.rank == vague || g.numbered) && falls > max(1, len(s.values)/4),
+		r != Wall && g.prose && longFalls > 1, // messages tell of the clocks of others too
 		c.rank == unnamed && rises == 0 && len(s.values) > 2:
 		return fmt.Errorf("%s does not rise as a clock does; name it with %s if it is one, or else give that as %q", title, option, none)
 	}
