@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,7 +20,20 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tickproof": main, "ticktimer": serveTickTimer})
+	testscript.Main(hearingSignals{m}, map[string]func(){"tickproof": main, "ticktimer": serveTickTimer})
+}
+
+// hearingSignals keeps the tests' programs from inheriting what nohup or a shell's & ignores.
+type hearingSignals struct{ *testing.M }
+
+func (m hearingSignals) Run() int {
+	const hangUp = syscall.Signal(1) // which has no name under js
+	for _, s := range []os.Signal{hangUp, os.Interrupt} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
+	return m.M.Run()
 }
 
 func TestScripts(t *testing.T) {
