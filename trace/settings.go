@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/logformat"
+	"github.com/tickproof/tickproof/internal/text"
 )
 
 const (
@@ -123,23 +124,23 @@ func (p *preamble) add(comment []byte, amongRows bool) (warning string, err erro
 	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
 	switch {
 	case amongRows && (version != nil || p.ours && i >= 0):
-		return "", fmt.Errorf("%s is among the rows; keep one trace in a file, with its # lines on top", logformat.Quote(comment))
+		return "", fmt.Errorf("%s is among the rows; keep one trace in a file, with its # lines on top", text.Quote(comment))
 	case amongRows:
 	case version != nil && string(version[1]) != format:
-		return "", fmt.Errorf("the trace is in format %s, and this release reads format %s; upgrade tickproof", logformat.Quote(version[1]), format)
+		return "", fmt.Errorf("the trace is in format %s, and this release reads format %s; upgrade tickproof", text.Quote(version[1]), format)
 	case version != nil:
 		p.ours = true
 	case !p.ours && i >= 0:
 		return fmt.Sprintf("this %s is ignored; to have it count, put the line %q above it", key, formatLine), nil
 	case !p.ours:
 	case key == "":
-		return logformat.Quote(comment) + ` is taken as a comment; a setting is written as "# key=value"`, nil
+		return text.Quote(comment) + ` is taken as a comment; a setting is written as "# key=value"`, nil
 	case i < 0:
-		return "", fmt.Errorf("unknown setting %s; remove it, or use one of %s", logformat.Quote(key), keys(settings))
+		return "", fmt.Errorf("unknown setting %s; remove it, or use one of %s", text.Quote(key), keys(settings))
 	case slices.Contains(p.seen, key):
 		return "", fmt.Errorf("%s is set twice; remove one", key)
 	case settings[i].set(value) != nil:
-		return "", fmt.Errorf("%s is %s; write %s", key, logformat.Quote(value), settings[i].want)
+		return "", fmt.Errorf("%s is %s; write %s", key, text.Quote(value), settings[i].want)
 	default:
 		p.seen = append(p.seen, key)
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tickproof/tickproof/internal/text"
 )
 
 const (
@@ -88,7 +90,7 @@ func (l *layout) title(c column) string {
 	case l.numbered:
 		return fmt.Sprint("column ", c.index+1)
 	}
-	return Quote(l.names[c.index])
+	return text.Quote(l.names[c.index])
 }
 
 // choose gives each role its column, by what the options ask for and then by the
@@ -162,16 +164,16 @@ func (l *layout) candidates(all []column, first [][]byte) (left []column) {
 	// A label such as "real" is more often that of a length of time.
 	wallsInDoubt := l.prose || l.labels != nil && !has(Counter) && !has(Tick)
 	for _, c := range all {
-		text := c.text(first)
+		value := c.text(first)
 		switch {
 		case slices.ContainsFunc(all, func(other column) bool { return other.rest == c.index }):
 		case c.rank == unnamed && has(Tick):
 		case c.role != Wall && l.prose && (c.rank == vague || everyday.MatchString(l.names[c.index]) && !ourWords):
-		case c.role != Wall, c.rank != vague && !wallsInDoubt, isMissing(text), isDate(text), looksLikeDate(first[c.index]):
+		case c.role != Wall, c.rank != vague && !wallsInDoubt, isMissing(value), isDate(value), looksLikeDate(first[c.index]):
 			left = append(left, c)
-		case !l.prose && timeWord.MatchString(c.clock) && (l.labels == nil || hasTimeOfDay(text)):
+		case !l.prose && timeWord.MatchString(c.clock) && (l.labels == nil || hasTimeOfDay(value)):
 			l.unread = fmt.Errorf("%s looks like the wall clock, but %s %w; name it with %s if it is one, or else give that as %q",
-				l.title(c), Quote(text), errNotDate, l.opts.column(Wall), none)
+				l.title(c), text.Quote(value), errNotDate, l.opts.column(Wall), none)
 		}
 	}
 	return left
@@ -192,11 +194,11 @@ func (l *layout) takeAsked(r Role, asked string, all []column) {
 	}
 	switch {
 	case found == nil && l.numbered:
-		l.fail("no column %s, for the rows have no header and %d columns; check %s", Quote(asked), len(l.names), l.opts.column(r))
+		l.fail("no column %s, for the rows have no header and %d columns; check %s", text.Quote(asked), len(l.names), l.opts.column(r))
 	case found == nil:
-		l.fail("no column %s in %s; check %s", Quote(asked), Quote(strings.Join(l.names, ",")), l.opts.column(r))
+		l.fail("no column %s in %s; check %s", text.Quote(asked), text.Quote(strings.Join(l.names, ",")), l.opts.column(r))
 	case l.uses(found[0].index) || found[0].rest != absent && (l.uses(found[0].rest) || found[0].rest == found[0].index):
-		l.fail("the column %s is named for two purposes; check %s", Quote(asked), l.opts.column(r))
+		l.fail("the column %s is named for two purposes; check %s", text.Quote(asked), l.opts.column(r))
 	default:
 		l.take(r, found)
 	}
@@ -244,5 +246,5 @@ func (l *layout) numberAndName(i int) string {
 	if l.numbered {
 		return strconv.Itoa(i + 1)
 	}
-	return fmt.Sprintf("%d (%s)", i+1, Quote(l.names[i]))
+	return fmt.Sprintf("%d (%s)", i+1, text.Quote(l.names[i]))
 }

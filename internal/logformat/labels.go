@@ -158,7 +158,7 @@ func placeAfter(text []byte, f form) place {
 
 // labelIn returns the most words at the end of text that name a clock, or else the last word.
 func (r *labeller) labelIn(text []byte) label {
-	text = text[max(0, len(text)-maxQuoteBytes):]
+	text = text[max(0, len(text)-maxNameBytes):]
 	l, ok := r.known[string(text)]
 	if ok {
 		return l

@@ -8,7 +8,6 @@ import (
 	"io"
 	"iter"
 	"regexp"
-	"strconv"
 
 	"github.com/tickproof/tickproof/internal/textfile"
 )
@@ -17,9 +16,8 @@ import (
 const MaxLineBytes = 64 << 10
 
 const (
-	maxQuoteBytes = 60
-	maxHeadLines  = 1000
-	maxHeadBytes  = 1 << 20
+	maxHeadLines = 1000
+	maxHeadBytes = 1 << 20
 )
 
 var errLongLine = fmt.Errorf("the line is over the limit of %d bytes; a trace is text, with one sample a line", MaxLineBytes)
@@ -203,11 +201,3 @@ func (l *lines) at(number int64, err error) error {
 }
 
 func (l *lines) warnf(format string, args ...any) { l.opts.Warn(l.errorf(format, args...).Error()) }
-
-// Quote makes text from a file short and safe to print on a terminal.
-func Quote[T string | []byte](text T) string {
-	if len(text) > maxQuoteBytes {
-		return strconv.Quote(string(text[:maxQuoteBytes])) + "..."
-	}
-	return strconv.Quote(string(text))
-}

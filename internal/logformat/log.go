@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tickproof/tickproof/internal/sample"
+	"github.com/tickproof/tickproof/internal/text"
 )
 
 // Options are those of package trace that bear on a log's shape and its dates.
@@ -116,7 +117,7 @@ func readAbove(in *lines, found *layout) error {
 				return err
 			}
 		} else if found != nil && found.header > 0 && in.number > found.header {
-			in.warnf("%s holds no numbers, and is skipped", Quote(line))
+			in.warnf("%s holds no numbers, and is skipped", text.Quote(line))
 		}
 	}
 	if found != nil {
@@ -129,7 +130,7 @@ func noClocks(in *lines, opts *Options) error {
 	for line := range in.head(0) {
 		if _, comment := in.comment(); !comment {
 			return in.errorf("found no clock in %s or below it; put a header such as \"wall,monotonic\" within the first %d lines, or choose columns by name or number with %s, %s, %s",
-				Quote(line), maxHeadLines, opts.column(Wall), opts.column(Counter), opts.column(Tick))
+				text.Quote(line), maxHeadLines, opts.column(Wall), opts.column(Counter), opts.column(Tick))
 		}
 	}
 	if !in.atEnd {

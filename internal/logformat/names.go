@@ -52,6 +52,8 @@ type meaning struct {
 	unit  time.Duration // 0 if the name gives none
 }
 
+const maxNameBytes = 60
+
 // The patterns are for names as fold leaves them.
 const (
 	namePrefix = `(?:clockgettime|clock|system|std|chrono|process|runtime|time|now|get|current|t)*`
@@ -102,7 +104,7 @@ var timeWord = regexp.MustCompile(`time|date|^ts?$`)
 // JavaScript have for their clocks, and the short forms that people give them.
 func meaningOf(name string) meaning {
 	folded := fold(name)
-	if folded == "" || len(folded) > maxQuoteBytes || unicode.IsDigit(rune(folded[0])) {
+	if folded == "" || len(folded) > maxNameBytes || unicode.IsDigit(rune(folded[0])) {
 		return meaning{role: noRole}
 	}
 	for _, entry := range vocabulary() {

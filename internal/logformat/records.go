@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tickproof/tickproof/internal/text"
 )
 
 // findLabels returns the layout of the commonest kind of line that has two clocks.
@@ -150,7 +152,7 @@ func (l *Log) gather() (found bool, err error) {
 				l.date = *v.date
 			}
 		case !l.prose:
-			return true, l.in.errorf("%s comes twice; write one sample a line", Quote(v.name))
+			return true, l.in.errorf("%s comes twice; write one sample a line", text.Quote(v.name))
 		}
 		if l.prose && l.missing() == absent {
 			break // the rest is message

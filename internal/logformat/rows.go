@@ -11,6 +11,7 @@ import (
 
 	"github.com/tickproof/tickproof/internal/arith"
 	"github.com/tickproof/tickproof/internal/sample"
+	"github.com/tickproof/tickproof/internal/text"
 	"github.com/tickproof/tickproof/source"
 )
 
@@ -141,7 +142,7 @@ func (l *Log) sample() (s sample.Sample, err error) {
 		case isMissing(c.text(l.cells)):
 			return s, errMissing
 		default:
-			return s, l.in.errorf("the %s %s %w", roles[r].name, Quote(c.text(l.cells)), err)
+			return s, l.in.errorf("the %s %s %w", roles[r].name, text.Quote(c.text(l.cells)), err)
 		}
 	}
 	return s, nil
@@ -224,14 +225,14 @@ func (l *Log) refuse(err error) error {
 		return l.in.errorf("the header is repeated, as when two runs write to one log; keep one run in a file")
 	}
 	if cell := splitRoundedPattern.Find(l.in.text); cell != nil && len(l.cells) > len(l.names) {
-		return l.in.errorf("the value %s %w", Quote(cell), errRounded)
+		return l.in.errorf("the value %s %w", text.Quote(cell), errRounded)
 	}
 	is := func(causes ...error) bool {
 		return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 	}
-	number, text := l.in.number, bytes.Clone(l.in.text)
+	number, row := l.in.number, bytes.Clone(l.in.text)
 	if !l.in.ended && !is(errRounded) || is(errShortRow, errOpenQuote) && errors.Is(l.in.advance(), io.EOF) {
-		return l.dropLast(number, text)
+		return l.dropLast(number, row)
 	}
 	return err
 }
@@ -249,11 +250,11 @@ func (l *Log) looksWhole(last int, s sample.Sample) bool {
 	if len(cell) < len(l.above) || counts && len(cell) == len(l.above) && bytes.Compare(cell, l.above) < 0 || s.TickAfter < s.Tick {
 		return false
 	}
-	l.in.warnf("the last line has no line end, but looks whole and is kept; if %s is cut short, remove the line", Quote(cell))
+	l.in.warnf("the last line has no line end, but looks whole and is kept; if %s is cut short, remove the line", text.Quote(cell))
 	return true
 }
 
-func (l *Log) dropLast(number int64, text []byte) error {
-	l.opts.Warn(l.in.at(number, fmt.Errorf("the last line, %s, looks cut short and is dropped", Quote(text))).Error())
+func (l *Log) dropLast(number int64, row []byte) error {
+	l.opts.Warn(l.in.at(number, fmt.Errorf("the last line, %s, looks cut short and is dropped", text.Quote(row))).Error())
 	return io.EOF
 }

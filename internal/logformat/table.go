@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"github.com/tickproof/tickproof/internal/text"
 )
 
 const (
@@ -110,7 +112,7 @@ func (l *layout) lastUsed(withWall bool) (last int) {
 func findHeader(in *lines, opts *Options, clocks int) (table *layout, flaw error) {
 	belowDates := false
 	for line := range in.head(0) {
-		text, comment := in.comment()
+		names, comment := in.comment()
 		dated := timeOfDay.Match(line)
 		if !comment && table != nil && table.takeFirstRow(line, dated && belowDates) {
 			table.firstRow = in.number
@@ -118,18 +120,18 @@ func findHeader(in *lines, opts *Options, clocks int) (table *layout, flaw error
 		}
 		belowDates = belowDates || dated && !comment
 		// gnuplot and NumPy put the header in a comment.
-		if comment && (table != nil && !in.isComment(table.header) || bytes.ContainsRune(text, '=')) {
+		if comment && (table != nil && !in.isComment(table.header) || bytes.ContainsRune(names, '=')) {
 			continue
 		}
 		if !comment {
-			text = line
+			names = line
 		}
-		switch l := headerLayout(text, opts); {
+		switch l := headerLayout(names, opts); {
 		case l != nil && (l.clocks() >= clocks || errors.Is(l.err, errTooWide)):
 			l.header = in.number
 			table, flaw = l, in.at(l.header, l.err)
 		case !comment && table != nil && bytes.ContainsAny(line, "0123456789"):
-			flaw = cmp.Or(flaw, in.errorf("%s is not a row of numbers; mend it, or put # before it", Quote(line)))
+			flaw = cmp.Or(flaw, in.errorf("%s is not a row of numbers; mend it, or put # before it", text.Quote(line)))
 		}
 	}
 	if table != nil && in.atEnd {

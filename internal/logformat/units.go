@@ -74,7 +74,7 @@ func (l *Log) Settle(given Given) (clocks [clockCount]Clock, err error) {
 		clocks[r] = g.guesses[r].Clock
 	}
 	if g.beginsMidway() {
-		return clocks, fmt.Errorf("%s: the file seems to begin in the middle of a sample; remove the first %s", l.in.name, Quote(l.names[0]))
+		return clocks, fmt.Errorf("%s: the file seems to begin in the middle of a sample; remove the first %s", l.in.name, text.Quote(l.names[0]))
 	}
 	l.columns[TickAfter].notation = l.columns[Tick].notation
 	l.bits = [...]int{Tick: clocks[Tick].Bits, Counter: clocks[Counter].Bits, TickAfter: clocks[Tick].Bits}
@@ -222,11 +222,11 @@ func (g *guesser) doubt(r Role, counts bool) error {
 	case len(s.texts) == 0:
 		return fmt.Errorf("%s, the %s, is empty in the first rows; remove them, or give %s as %q", title, roles[r].name, option, none)
 	case r == Wall && !c.dates && rises+falls == 0 && math.IsNaN(s.values[0]):
-		return fmt.Errorf("the wall clock %s %w", Quote(s.texts[0]), errNotDate)
+		return fmt.Errorf("the wall clock %s %w", text.Quote(s.texts[0]), errNotDate)
 	case s.Unit == 0 && !c.dates && (r != Counter || s.fractional && !counts):
 		return fmt.Errorf("cannot tell the unit of %s, the %s; give it with %s", title, roles[r].name, g.opts.Name(roles[r].unitOption))
 	case s.ambiguous != nil && !counts:
-		return fmt.Errorf("the %s %s %w", roles[r].name, Quote(s.ambiguous), errGrouping)
+		return fmt.Errorf("the %s %s %w", roles[r].name, text.Quote(s.ambiguous), errGrouping)
 	case !guessed:
 	case r == Wall && falls > max(2, 2*rises):
 		return fmt.Errorf("%s falls from row to row; put the oldest row first, or if it is the clock that runs so, name it with %s", title, option)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -134,7 +135,13 @@ func Shorten(s string, most int) string {
 }
 
 // Quote returns the start of s, escaped and in quotes, for a message.
-func Quote(s string) string { return fmt.Sprintf("%.60q", s) }
+func Quote[T string | []byte](s T) string {
+	const most = 60
+	if utf8.RuneCount([]byte(s)) > most {
+		return fmt.Sprintf("%.*q...", most, s)
+	}
+	return fmt.Sprintf("%q", s)
+}
 
 // Suggest words the mend for a name that is none of the known ones.
 func Suggest(name string, known []string) string {
