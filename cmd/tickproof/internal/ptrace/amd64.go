@@ -27,6 +27,9 @@ func (r *registers) setCall(number uint64) { r.raw.Orig_rax = number }
 func (r *registers) arg(n int) uint64           { return *r.argument(n) }
 func (r *registers) setArg(n int, value uint64) { *r.argument(n) = value }
 
+// fd returns the first argument, as a descriptor.
+func (r *registers) fd() int { return int(int32(r.arg(0))) }
+
 func (r *registers) argument(n int) *uint64 {
 	return [...]*uint64{&r.raw.Rdi, &r.raw.Rsi, &r.raw.Rdx, &r.raw.R10, &r.raw.R8, &r.raw.R9}[n]
 }

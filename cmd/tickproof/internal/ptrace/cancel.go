@@ -47,7 +47,7 @@ func (t *tracer) watchReads(p *process, watch bool) {
 func (t *tracer) checkRead(th *thread) {
 	const countSize = 8
 	r := &th.regs
-	fd := int(int32(r.arg(0)))
+	fd := r.fd()
 	switch call := r.call(); {
 	case (call == unix.SYS_READ || call == unix.SYS_READV) && r.result() == countSize:
 		_, tm, _ := t.timerFDInfo(th.tid, fd)

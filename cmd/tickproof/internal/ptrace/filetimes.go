@@ -79,7 +79,7 @@ func utimeRule(call uint64, arg int, part time.Duration) rule {
 			case part == time.Nanosecond:
 				stored[i] = pairOf(m.DiskTime(given, t.fileClock.since), part)
 			default: // too coarse for the real time to read back as this one
-				m.Keep(given, t.fileClock.since)
+				t.world.Keep(given, t.fileClock.since)
 			}
 		}
 		if address := th.regs.spareStack(uint64(unsafe.Sizeof(stored))); stored != times && store(th, address, stored) {

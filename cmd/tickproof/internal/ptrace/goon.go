@@ -124,7 +124,7 @@ func (th *thread) waitsForAll() bool {
 	if socketFlags(&th.regs)&(unix.MSG_WAITALL|unix.MSG_PEEK) != unix.MSG_WAITALL {
 		return false
 	}
-	socket, err := th.process.borrow(int(int32(th.regs.arg(0))))
+	socket, err := th.process.borrow(th.regs.fd())
 	if err != nil {
 		return false
 	}

@@ -4,8 +4,6 @@ package ptrace
 
 import (
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +14,7 @@ import (
 var pendingWorkRules = []rule{
 	streamSocketRule(unix.AF_INET), streamSocketRule(unix.AF_INET6),
 	{unix.SYS_SETSOCKOPT, []condition{equals(1, unix.IPPROTO_TCP), equals(2, unix.TCP_NODELAY)}, func(t *tracer, th *thread) {
-		th.then(func() { t.sendAtOnce(th, int(int32(th.regs.arg(0)))) })
+		th.then(func() { t.sendAtOnce(th, th.regs.fd()) })
 	}},
 	{unix.SYS_IOCTL, []condition{equals(1, unix.TIOCSPTLCK)}, (*tracer).noteTerminal},
 	{call: unix.SYS_IO_SUBMIT, handle: (*tracer).countDiskRequests},
@@ -28,7 +26,7 @@ func (t *tracer) kernelIsIdle() bool {
 	if t.idle.terminals {
 		t.flushTerminals()
 	}
-	for _, th := range t.threads {
+	for _, th := range t.threads { // not processes: memory cannot be read through a first thread that has ended
 		if th.awaitsDisk() {
 			return false
 		}
@@ -69,7 +67,7 @@ func (t *tracer) noteTerminal(th *thread) {
 		if th.regs.result() < 0 {
 			return
 		}
-		if master, ok := t.borrowOrWarn(th, int(int32(th.regs.arg(0))), "a terminal passes its input on"); ok {
+		if master, ok := t.borrowOrWarn(th, th.regs.fd(), "a terminal passes its input on"); ok {
 			t.idle.terminals = true
 			closeFD(master)
 		}
@@ -81,7 +79,7 @@ func (t *tracer) noteTerminal(th *thread) {
 func (t *tracer) flushTerminals() {
 	var ends []unix.PollFd
 	for _, p := range t.processes {
-		for _, fd := range p.terminals() {
+		for _, fd := range p.descriptors(isTerminal) {
 			if end, err := p.borrow(fd); err == nil {
 				defer closeFD(end)
 				ends = append(ends, unix.PollFd{Fd: int32(end), Events: unix.POLLIN})
@@ -93,15 +91,8 @@ func (t *tracer) flushTerminals() {
 	}
 }
 
-func (p *process) terminals() (fds []int) {
-	entries, _ := os.ReadDir(procPath(p.pid, "fd"))
-	for _, entry := range entries {
-		if path, _ := os.Readlink(procPath(p.pid, "fd/"+entry.Name())); strings.HasPrefix(path, "/dev/pt") || path == "/dev/tty" {
-			fd, _ := strconv.Atoi(entry.Name())
-			fds = append(fds, fd)
-		}
-	}
-	return fds
+func isTerminal(target string) bool {
+	return strings.HasPrefix(target, "/dev/pt") || target == "/dev/tty"
 }
 
 // countDiskRequests is for io_submit, by which databases read and write with no thread waiting.

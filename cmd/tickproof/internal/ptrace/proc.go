@@ -40,6 +40,18 @@ func (f procFile) signals(key string) signalSet {
 	return signalSet(set)
 }
 
+// descriptors returns those that the process has open on a target that is wanted.
+func (p *process) descriptors(wanted func(target string) bool) (fds []int) {
+	entries, _ := os.ReadDir(procPath(p.pid, "fd"))
+	for _, entry := range entries {
+		if target, _ := os.Readlink(procPath(p.pid, "fd/"+entry.Name())); wanted(target) {
+			fd, _ := strconv.Atoi(entry.Name())
+			fds = append(fds, fd)
+		}
+	}
+	return fds
+}
+
 // sharesNamespace reports whether a process is in the tracer's namespace of some kind.
 func sharesNamespace(p *process, kind string) bool {
 	theirs, _ := os.Readlink(procPath(p.pid, "ns/"+kind))

@@ -5,8 +5,6 @@ package ptrace
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"time"
 	"unsafe"
 
@@ -45,7 +43,7 @@ func (t *tracer) timerFDInfo(id, fd int) (clock int32, tm *timerFD, isTimerFD bo
 
 func (t *tracer) timerfdSettime(th *thread) {
 	const knownFlags = unix.TFD_TIMER_ABSTIME | unix.TFD_TIMER_CANCEL_ON_SET
-	fd, flags, previous := int(int32(th.regs.arg(0))), uint32(th.regs.arg(1)), th.regs.arg(3)
+	fd, flags, previous := th.regs.fd(), uint32(th.regs.arg(1)), th.regs.arg(3)
 	value, interval, valid := th.loadSetting(th.regs.arg(2), time.Nanosecond)
 	id, old, isTimerFD := t.timerFDInfo(th.tid, fd)
 	if !valid || !isTimerFD || flags&^knownFlags != 0 {
@@ -101,7 +99,7 @@ func (tm *timerFD) disarm() (was unix.ItimerSpec, err error) {
 }
 
 func (t *tracer) timerfdGettime(th *thread) {
-	if _, tm, _ := t.timerFDInfo(th.tid, int(int32(th.regs.arg(0)))); tm != nil {
+	if _, tm, _ := t.timerFDInfo(th.tid, th.regs.fd()); tm != nil {
 		th.reportOnReturn(tm.timer, th.regs.arg(1))
 	}
 }
@@ -168,12 +166,7 @@ func (t *tracer) findTimerFDs() {
 	found := map[*timerFD]bool{}
 	for pid, p := range t.processes {
 		holdsCancelled := false
-		entries, _ := os.ReadDir(procPath(pid, "fd"))
-		for _, entry := range entries {
-			if kind, _ := os.Readlink(procPath(pid, "fd/"+entry.Name())); kind != "anon_inode:[timerfd]" {
-				continue
-			}
-			fd, _ := strconv.Atoi(entry.Name())
+		for _, fd := range p.descriptors(func(target string) bool { return target == "anon_inode:[timerfd]" }) {
 			if _, tm, _ := t.timerFDInfo(pid, fd); tm != nil {
 				_, cancelled := t.timerFDs.cancelled[tm]
 				tm.holder, tm.fd, found[tm], holdsCancelled = p, fd, true, holdsCancelled || cancelled

@@ -49,14 +49,14 @@ func (m *Machine) DiskTime(given, since time.Duration) time.Duration {
 			return stamp
 		}
 	}
-	m.Keep(given, since)
+	w.Keep(given, since)
 	return given
 }
 
 // Keep has a time that a program has put on the disk read back as it is.
-func (m *Machine) Keep(given, since time.Duration) {
+func (w *World) Keep(given, since time.Duration) {
 	if given >= since {
-		m.world.given[given] = struct{}{}
+		w.given[given] = struct{}{}
 	}
 }
 
