@@ -53,10 +53,10 @@ func readsBeforeTheEnd(o Outcome) []time.Duration {
 
 // readsAny leaves out the check of named machines, which is never faulted.
 func readsAny(o Outcome) bool {
-	if o.SawNewFile && !slices.ContainsFunc(faultedMachines(o), func(name string) bool { return name != "" }) {
-		return true
-	}
 	for _, name := range faultedMachines(o) {
+		if name == "" && o.SawNewFile {
+			return true
+		}
 		for _, times := range o.Reads[name] {
 			if len(times) > 0 {
 				return true

@@ -198,7 +198,10 @@ func (l *Log) checkSequence(s sample.Sample) error {
 	}
 	step, counted := l.steps(l.last, s)
 	counter, timed := time.Duration(s.Counter), l.columns[Counter].worth != 0
-	anHourOut := timed && ((step-counted).Abs()-time.Hour).Abs() < time.Minute || !timed && -time.Hour-l.wallStep < step && step < -l.wallStep
+	anHourOut := -time.Hour-l.wallStep < step && step < -l.wallStep
+	if timed {
+		anHourOut = ((step - counted).Abs() - time.Hour).Abs() < time.Minute
+	}
 	switch {
 	case timed && 0 <= counter && counter < -counted && counter <= step && l.opts.Columns[Counter] == "":
 		return fmt.Errorf("%s starts again from zero, as after a restart; keep one run in a file, or if this is one, name the clock with %s",
